@@ -1,0 +1,19 @@
+_base_ = "cam_r50_paper_voc.py"
+
+run_dir = "work_dirs/short"
+
+model = dict(test_cfg=dict(scales=(1.0, 0.5), flip=False, threshold=0.2))
+
+train_dataloader = dict(
+    batch_size=8,
+    dataset=dict(
+        pipeline=[
+            dict(type="LoadPhoto", max_side=640),
+            dict(type="RandomLongSide", between=(192, 320)),
+            dict(type="RandomFlip", prob=0.5),
+            dict(type="RandomCanvasCrop", size=224),
+            dict(type="PackTaggedInputs"),
+        ]
+    ),
+)
+train_cfg = dict(epochs=2, min_iters=100)

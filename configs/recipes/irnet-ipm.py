@@ -1,0 +1,14 @@
+_base_ = "irnet.py"
+
+stages = dict(
+    ipm=dict(
+        _delete_=True,
+        train="ipm/ipm-irnet_r50_{schedule}_voc.py",
+        copies={
+            "model.backbone": "classifier.model.backbone",
+            "model.head": "classifier.model.head",
+        },
+        cost=dict(short=5, paper=5),
+    ),
+    seeds=dict(weights_of="ipm"),
+)

@@ -1,0 +1,1 @@
+"""The `ipm-wsss` command and the scripts in tools/: arguments and messages."""

@@ -1,0 +1,88 @@
+"""The arguments of `ipm-wsss`. Nothing heavy is imported until a command needs it."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from .. import __version__
+from . import commands
+from .process import add_cfg_options, exit_status
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    return exit_status(lambda: args.command(args))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="ipm-wsss",
+        description="Segmentation masks and a trained segmenter from images that carry only tags.",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(command: Callable[[argparse.Namespace], None], summary: str) -> argparse.ArgumentParser:
+        subparser = subparsers.add_parser(command.__name__, help=summary, description=summary)
+        subparser.set_defaults(command=command)
+        return subparser
+
+    demo = add(commands.demo, "run the whole job on a small generated set")
+    demo.add_argument("--out", type=Path, default=Path("work_dirs/demo"), metavar="RUN")
+    add_cfg_options(demo, "as for `run`")
+
+    check = add(commands.check, "read a data set and say what it holds")
+    check.add_argument("data", type=Path, metavar="DATA", help="a folder in the VOC layout")
+    check.add_argument("--json", action="store_true", help="print classes and each image's tags")
+
+    run = add(commands.run, "make masks from tags, and train a segmenter on them")
+    run.add_argument("data", type=Path, metavar="DATA", help="a folder in the VOC layout")
+    run.add_argument(
+        "--out", type=Path, required=True, metavar="RUN", help="a new folder, or a run to continue"
+    )
+    run.add_argument("--recipe", default="irnet-ipm", help="irnet-ipm (default) or irnet")
+    run.add_argument(
+        "--schedule",
+        choices=["paper", "short"],
+        default="short",
+        help="the published settings, or ones that fit a laptop's CPU (default)",
+    )
+    run.add_argument(
+        "--refiners", metavar="none|NAME,...", help="walk, crf, in order (default: the recipe's)"
+    )
+    run.add_argument("--segmenter", metavar="NAME", help="deeplabv2-r50 or deeplabv2-r101")
+    run.add_argument("--until", choices=["masks"], help="stop before the segmenter")
+    run.add_argument(
+        "--truth",
+        type=Path,
+        metavar="DIR",
+        help="true masks, for scoring only (default: DATA/SegmentationClass)",
+    )
+    run.add_argument("--seed", type=_within(0, 2**31 - 1), default=0, metavar="N")
+    run.add_argument(
+        "--nproc", type=_within(1, 1024), default=1, metavar="N", help="processes: one a GPU"
+    )
+    add_cfg_options(run, "KEY goes to every stage that has it, STAGE.KEY to that stage")
+
+    predict = add(commands.predict, "segment new images with a run's segmenter")
+    predict.add_argument("run", type=Path, metavar="RUN")
+    predict.add_argument("inputs", type=Path, nargs="+", metavar="IMAGE_OR_FOLDER")
+    predict.add_argument("--out", type=Path, required=True, metavar="DIR")
+
+    score = add(commands.score, "per-class IoU and mIoU of masks against true ones")
+    score.add_argument("predicted", type=Path, metavar="PREDICTED_DIR")
+    score.add_argument("truth", type=Path, metavar="TRUTH_DIR")
+    score.add_argument(
+        "--classes", type=Path, required=True, metavar="FILE", help="such as a run's classes.txt"
+    )
+    score.add_argument("--json", action="store_true")
+    return parser
+
+
+def _within(lowest: int, highest: int) -> Callable[[str], int]:
+    def integer(text: str) -> int:
+        if not lowest <= int(text) <= highest:
+            raise argparse.ArgumentTypeError(f"must be from {lowest} to {highest}")
+        return int(text)
+
+    return integer

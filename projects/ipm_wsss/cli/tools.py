@@ -1,0 +1,56 @@
+"""tools/train.py and tools/test.py."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from .process import add_cfg_options, exit_status
+
+
+def train() -> int:
+    parser = _parser("Train the model of a config, and write weights.pth to its work directory.")
+    parser.add_argument("--resume", action="store_true", help="go on from the last checkpoint")
+    args = parser.parse_args()
+    return exit_status(lambda: _execute("train", args, {"resume": True} if args.resume else {}))
+
+
+def test() -> int:
+    parser = _parser("Write a config's seeds or masks, and print per-class IoU and mIoU.")
+    parser.add_argument("checkpoint", nargs="?", help="not for configs that refine stored seeds")
+    parser.add_argument("--out", type=Path, help="also write the metrics to this JSON file")
+    args = parser.parse_args()
+
+    def work() -> None:
+        from mmengine.dist import is_main_process
+
+        from ..store.files import write_json
+
+        loading = {"load_from": args.checkpoint} if args.checkpoint else {}
+        metrics = _execute("test", args, loading | {"resume": False})
+        if args.out and is_main_process():
+            write_json(args.out, metrics)
+
+    return exit_status(work)
+
+
+def _parser(description: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("config")
+    parser.add_argument("--work-dir", help="for logs and checkpoints")
+    add_cfg_options(parser, "override the config, such as data_root=FOLDER or run_dir=FOLDER")
+    parser.add_argument(
+        "--launcher",
+        choices=["none", "pytorch"],
+        help="accepted as in MMSegmentation; torchrun is recognised without it",
+    )
+    return parser
+
+
+def _execute(action: str, args: argparse.Namespace, settings: dict[str, Any]) -> Any:
+    from ..engine import runner
+    from ..engine.config import parse_options, read_config, resolve
+
+    options = parse_options(args.cfg_options) | settings
+    if args.work_dir:
+        options["work_dir"] = args.work_dir
+    return getattr(runner, action)(resolve(read_config(args.config), options))

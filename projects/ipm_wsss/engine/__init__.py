@@ -1,0 +1,1 @@
+"""MMEngine parts: config loading, the Runner, its training loop and its hooks."""

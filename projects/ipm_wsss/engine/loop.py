@@ -1,0 +1,43 @@
+"""MMEngine's training loop, with one global batch and a length in epochs."""
+
+from mmengine.dist import get_dist_info
+from mmengine.runner import IterBasedTrainLoop, Runner
+from mmseg.registry import DATASETS, LOOPS
+
+from ..errors import InputError
+
+
+@LOOPS.register_module()
+class GlobalBatchTrainLoop(IterBasedTrainLoop):
+    """Reads the data loader's `batch_size` as the total over all ranks.
+
+    Args:
+        epochs: Each of floor(images / batch) steps.
+        min_iters: Keeps a small data set from being trained for only a handful of steps.
+        max_iters: The exact number of steps, whatever the other two say.
+    """
+
+    def __init__(
+        self,
+        runner: Runner,
+        dataloader: dict,
+        epochs: float = 1,
+        min_iters: int = 1,
+        max_iters: int | None = None,
+    ) -> None:
+        batch_size, (rank, world_size) = dataloader["batch_size"], get_dist_info()
+        if batch_size < world_size:
+            raise InputError(
+                f"A batch of {batch_size} cannot be shared among {world_size} processes. "
+                "Use fewer, or raise train_dataloader.batch_size."
+            )
+        dataset = DATASETS.build(dataloader["dataset"])
+        if max_iters is None:
+            max_iters = max(round(epochs * (len(dataset) // batch_size)), min_iters)
+        share = dict(
+            dataloader,
+            dataset=dataset,
+            batch_size=len(range(rank, batch_size, world_size)),
+            sampler=dict(type="GlobalBatchSampler", batch_size=batch_size),
+        )
+        super().__init__(runner, share, max_iters, val_interval=max_iters)

@@ -1,0 +1,59 @@
+"""Writes what a model predicts during `Runner.test`."""
+
+from pathlib import Path
+from typing import Any
+
+from mmengine.dist import all_gather_object
+from mmengine.hooks import Hook
+from mmengine.runner import Runner
+from mmseg.registry import HOOKS
+
+from ..errors import InputError, unknown
+from ..models.base import Samples
+from ..store.cams import cam_path, write_cam
+from ..store.images import mask_path, write_mask
+
+_KINDS = ("masks", "cams")
+
+
+@HOOKS.register_module()
+class PseudoLabelHook(Hook):
+    """Stores each image's mask as `<out_dir>/<id>.png`, or its Cam as `<out_dir>/<id>.npz`.
+
+    The model's `test_cfg` sets the scales and the flip. The test fails unless the ranks,
+    between them, write every image exactly once.
+    """
+
+    def __init__(self, out_dir: str, write: str = "masks") -> None:
+        if write not in _KINDS:
+            raise unknown("kind of output", write, _KINDS)
+        self.out_dir, self.write = Path(out_dir), write
+        self._written: list[str] = []
+
+    def before_test_epoch(self, runner: Runner) -> None:
+        self._written = []
+        loader = runner.test_dataloader
+        if sum(all_gather_object(len(loader.sampler))) != len(loader.dataset):
+            raise InputError(
+                "The test sampler repeats or drops images. Give DefaultSampler round_up=False."
+            )
+
+    def after_test_iter(
+        self, runner: Runner, batch_idx: int, data_batch: Any = None, outputs: Samples = ()
+    ) -> None:
+        for sample in outputs:
+            if self.write == "cams":
+                write_cam(cam_path(self.out_dir, sample.image_id), sample.cam)
+            else:
+                mask = sample.pred_sem_seg.data[0].byte().cpu().numpy()
+                write_mask(mask_path(self.out_dir, sample.image_id), mask)
+            self._written.append(sample.image_id)
+
+    def after_test_epoch(self, runner: Runner, metrics: dict | None = None) -> None:
+        written = [image_id for rank in all_gather_object(self._written) for image_id in rank]
+        expected = len(runner.test_dataloader.dataset)
+        if not len(written) == len(set(written)) == expected:
+            raise RuntimeError(
+                f"Wrote {len(written)} files under {len(set(written))} names for {expected} images."
+            )
+        runner.logger.info(f"Wrote {expected} {self.write} to {self.out_dir}")

@@ -1,0 +1,111 @@
+"""MMEngine's Runner, made safe and strict, and the two things that it is asked to do."""
+
+import atexit
+import logging
+import os
+from pathlib import Path
+from typing import Any
+
+import torch
+from mmengine.config import Config
+from mmengine.device import get_device
+from mmengine.dist import is_distributed
+from mmengine.logging import MMLogger
+from mmengine.model import MMDistributedDataParallel, is_model_wrapper
+from mmengine.registry import init_default_scope
+from mmengine.runner import Runner
+from mmengine.utils import import_modules_from_strings
+from mmseg.registry import DATASETS
+from torch import nn
+
+from ..errors import InputError, some
+from ..store.weights import load_weights
+from .config import set_num_classes
+
+
+class StageRunner(Runner):
+    def setup_env(self, env_cfg: dict) -> None:
+        if self.distributed and not is_distributed() and not torch.cuda.is_available():
+            torch.distributed.init_process_group("gloo")  # MMEngine's own set-up wants a GPU
+        super().setup_env(env_cfg)
+        if self.distributed:
+            atexit.register(torch.distributed.destroy_process_group)
+
+    def build_logger(self, *args: Any, **kwargs: Any) -> MMLogger:
+        logger = super().build_logger(*args, **kwargs)
+        if "progress" in self.cfg.get("default_hooks", {}):  # the bar takes the log's place
+            for handler in logger.handlers:
+                if not isinstance(handler, logging.FileHandler):
+                    handler.setLevel(logging.ERROR)
+        return logger
+
+    def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
+        if self._train_loop is None:  # testing needs no DDP, which refuses a frozen model
+            return model.to(get_device())
+        if self.distributed and get_device() == "cpu":
+            return MMDistributedDataParallel(model, broadcast_buffers=False)
+        return super().wrap_model(model_wrapper_cfg, model)
+
+    def dump_config(self) -> None:
+        """The log folder has a copy, and a finished training writes `config.py`."""
+
+    def load_checkpoint(self, filename: str, *_: Any, **__: Any) -> dict[str, Any]:
+        """Unlike MMEngine's, this runs no code from the file and leaves no weight random."""
+        model = self.model.module if is_model_wrapper(self.model) else self.model
+        checkpoint = load_weights(model, filename)
+        meta = checkpoint.get("meta", {})
+        meta.pop("config", None)  # resume() would execute it
+        loader = self.test_dataloader if self._train_loop is None else self.train_dataloader
+        ours = list(loader.dataset.metainfo["classes"])
+        theirs = list(meta.get("dataset_meta", {}).get("classes", ours))
+        if theirs != ours:
+            raise InputError(
+                f"{filename} was trained for other classes ({some(theirs)}) "
+                f"than the data has ({some(ours)})."
+            )
+        self.call_hook("after_load_checkpoint", checkpoint=checkpoint)
+        self._has_loaded = True
+        return checkpoint
+
+
+def train(config: Config) -> None:
+    """Train, and leave `weights.pth` in the config's `work_dir`."""
+    _build_runner(config, "train").train()
+
+
+def test(config: Config) -> dict[str, float]:
+    """Predict with the checkpoint in `load_from`, run the hooks, and return the metrics."""
+    runner = _build_runner(config, "test")
+    if not hasattr(runner.model, "predict"):
+        raise InputError("This model makes no masks by itself. Test the config that uses it.")
+    if not config.get("load_from"):
+        if getattr(runner.model, "needs_checkpoint", True):
+            raise InputError("This config needs a checkpoint: the weights.pth from its training.")
+        runner.model.init_weights()
+    return runner.test()
+
+
+_KEYS = dict(
+    train=("train_dataloader", "train_cfg", "optim_wrapper", "param_scheduler"),
+    test=("test_dataloader", "test_cfg", "test_evaluator"),
+)
+
+
+def _build_runner(config: Config, action: str) -> StageRunner:
+    loader = config.get(f"{action}_dataloader")
+    if not loader:
+        raise InputError(f"This config has nothing to {action}: it has no {action}_dataloader.")
+    import_modules_from_strings(**config.custom_imports)
+    init_default_scope(config.default_scope)
+    classes = DATASETS.build(loader["dataset"]).metainfo["classes"]
+    set_num_classes(config.model, len(classes))
+    if get_device() == "cpu":
+        loader["num_workers"] = 0  # the network wants every core, and loading is a small part
+    config.launcher = "pytorch" if int(os.environ.get("WORLD_SIZE", 1)) > 1 else "none"
+
+    unused = _KEYS["test" if action == "train" else "train"]
+    narrowed = Config({key: value for key, value in config.to_dict().items() if key not in unused})
+    narrowed.experiment_name = f"{Path(config.work_dir).name}_{action}_{os.urandom(4).hex()}"
+    runner = StageRunner.from_cfg(narrowed)
+    runner.cfg = config
+    return runner

@@ -1,0 +1,1 @@
+"""Scoring against true masks. No other part of the package reads them."""

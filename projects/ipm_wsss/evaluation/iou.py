@@ -1,0 +1,58 @@
+"""Intersection over union from exact pixel counts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..store.images import Pixels, read_mask
+from ..structures import IGNORE
+
+Counts = NDArray[np.int64]  # [2, classes]: intersection, union
+
+
+class Score(TypedDict):
+    mIoU: float  # per cent, over the classes that occur in the truth or the prediction
+    IoU: dict[str, float | None]  # None for the others
+    images: int
+
+
+def count_pixels(predicted: Pixels, truth_file: Path, num_classes: int) -> Counts:
+    """255 in the truth is left out. 255 in the prediction misses the true class."""
+    truth = read_mask(truth_file)
+    if truth.shape != predicted.shape:
+        raise InputError(
+            f"{truth_file} is {truth.shape[1]}x{truth.shape[0]}, but the mask to score is "
+            f"{predicted.shape[1]}x{predicted.shape[0]}."
+        )
+    pairs = truth.astype(np.intp) * 256 + predicted
+    confusion = np.bincount(pairs.ravel(), minlength=256 * 256).reshape(256, 256)
+    for axis, holder in ((1, truth_file), (0, f"The mask to score against {truth_file}")):
+        strays = np.flatnonzero(confusion.sum(axis=axis)[num_classes:IGNORE]) + num_classes
+        if len(strays):
+            raise InputError(
+                f"{holder} has the value {strays[0]}, but the classes are 0 to {num_classes - 1}."
+            )
+    known = confusion[:num_classes]
+    hits = known.diagonal()
+    return np.stack([hits, known.sum(axis=1) + known.sum(axis=0)[:num_classes] - hits])
+
+
+def summarise(counts: Sequence[Counts], classes: Sequence[str]) -> Score:
+    hits, unions = np.sum(counts, axis=0).tolist()
+    ious = [100 * hit / union if union else None for hit, union in zip(hits, unions, strict=True)]
+    present = [iou for iou in ious if iou is not None]
+    if not present:
+        raise InputError("Every pixel of the true masks is 255, so there is nothing to score.")
+    by_class = dict(zip(classes, ious, strict=True))
+    return Score(mIoU=sum(present) / len(present), IoU=by_class, images=len(counts))
+
+
+def as_table(score: Score) -> str:
+    rows = [*score["IoU"].items(), (f"mIoU ({score['images']} images)", score["mIoU"])]
+    width = max(len(name) for name, _ in rows)
+    lines = [f"{name:<{width}}  {'-' if iou is None else f'{iou:.2f}':>6}" for name, iou in rows]
+    return "\n".join([f"{'class':<{width}}  {'IoU':>6}", *lines])

@@ -1,0 +1,1 @@
+"""The networks and their losses. `ipm_wsss.register` imports them all."""

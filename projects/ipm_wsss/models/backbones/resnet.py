@@ -1,0 +1,107 @@
+"""MMSegmentation's ResNet with fixed BatchNorm statistics, folded into the convolutions."""
+
+from collections.abc import Sequence
+
+import torch
+import torch.nn.functional as F
+from mmseg.models.backbones import ResNet
+from mmseg.registry import MODELS
+from torch import Tensor, nn
+
+from ...store.weights import load_weights
+
+
+@MODELS.register_module()
+class FrozenNormResNet(ResNet):
+    """A ResNet whose BatchNorm always uses its stored statistics. Its keys are torchvision's.
+
+    Args:
+        weights: `hf://owner/name` or a file. None leaves the network random.
+        levels: The outputs: 0 is the stem after its max-pool, 1 to 4 are the stages.
+        frozen_stages: 0 freezes the stem, 1 to 4 those stages too, -1 nothing.
+        train_norm: Whether BatchNorm's scale and shift train in the other stages.
+        ceil_mode: Caffe's rounding in the max-pool, which DeepLab-v2 has.
+    """
+
+    def __init__(
+        self,
+        depth: int,
+        weights: str | None = None,
+        levels: Sequence[int] = (1, 2, 3, 4),
+        strides: Sequence[int] = (1, 2, 2, 2),
+        dilations: Sequence[int] = (1, 1, 1, 1),
+        frozen_stages: int = -1,
+        train_norm: bool = False,
+        ceil_mode: bool = False,
+        style: str = "pytorch",
+        width: int = 64,
+    ) -> None:
+        stages = max(levels)
+        super().__init__(
+            depth,
+            stem_channels=width,
+            base_channels=width,
+            num_stages=stages,
+            strides=strides[:stages],
+            dilations=dilations[:stages],
+            out_indices=(stages - 1,),
+            style=style,
+            frozen_stages=min(frozen_stages, stages),
+            norm_cfg=dict(type="BN", requires_grad=train_norm),
+            norm_eval=True,
+            zero_init_residual=False,
+        )
+        self.weights, self.levels = weights, tuple(levels)
+        self.maxpool.ceil_mode = ceil_mode
+        channels = [width] + [width * self.block.expansion * 2**stage for stage in range(stages)]
+        self.level_channels = tuple(channels[level] for level in levels)
+        self._folded: dict[nn.Conv2d, tuple[tuple, Tensor, Tensor]] = {}
+
+    def init_weights(self) -> None:
+        if self.weights is None:
+            super().init_weights()
+        else:
+            unused = [f"layer{stage}." for stage in range(self.num_stages + 1, 5)]
+            load_weights(self, self.weights, may_drop=("fc.", *unused))
+
+    def forward(self, images: Tensor) -> tuple[Tensor, ...]:
+        x = images.contiguous(memory_format=torch.channels_last)
+        outputs = [self.maxpool(self._conv_norm(self.conv1, self.norm1, x).relu_())]
+        for stage in self.res_layers:
+            x = outputs[-1]
+            for block in getattr(self, stage):
+                x = self._block(block, x)
+            outputs.append(x)
+        return tuple(outputs[level] for level in self.levels)
+
+    def _block(self, block: nn.Module, x: Tensor) -> Tensor:
+        parts = dict(block.named_children())
+        shortcut = x
+        if "downsample" in parts:
+            conv, norm = parts["downsample"].children()
+            shortcut = self._conv_norm(conv, norm, x)
+        x = self._conv_norm(parts["conv1"], parts["bn1"], x)
+        for layer in (2, 3) if "conv3" in parts else (2,):
+            x = self._conv_norm(parts[f"conv{layer}"], parts[f"bn{layer}"], x.relu_())
+        return x.add_(shortcut).relu_()
+
+    def _conv_norm(self, conv: nn.Conv2d, norm: nn.BatchNorm2d, x: Tensor) -> Tensor:
+        sources = (conv.weight, norm.weight, norm.bias, *norm.buffers())
+        if torch.is_grad_enabled() and any(tensor.requires_grad for tensor in sources):
+            self._folded.pop(conv, None)
+            weight, bias = _fold(conv, norm)
+        else:
+            # A write or a move to another device changes a tensor's version or address.
+            state = tuple((tensor._version, tensor.data_ptr()) for tensor in sources)
+            if conv not in self._folded or self._folded[conv][0] != state:
+                self._folded[conv] = (state, *_fold(conv, norm))
+            _, weight, bias = self._folded[conv]
+        return F.conv2d(x, weight, bias, conv.stride, conv.padding, conv.dilation)
+
+
+def _fold(conv: nn.Conv2d, norm: nn.BatchNorm2d) -> tuple[Tensor, Tensor]:
+    assert norm.running_mean is not None and norm.running_var is not None
+    scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
+    weight = conv.weight * scale[:, None, None, None]
+    bias = norm.bias - norm.running_mean * scale
+    return weight.contiguous(memory_format=torch.channels_last), bias

@@ -1,0 +1,33 @@
+"""What the models that MMEngine's Runner drives have in common."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mmengine.model import BaseModel
+from mmengine.structures import PixelData
+from mmseg.registry import MODELS
+from mmseg.structures import SegDataSample
+from torch import Tensor, nn
+
+Samples = Sequence[SegDataSample]
+
+
+class StageModel(BaseModel):
+    """Sends MMEngine's modes to `loss`, `predict` and `tensors`."""
+
+    def forward(
+        self, inputs: Tensor, data_samples: Samples | None = None, mode: str = "tensor"
+    ) -> Any:
+        if mode == "tensor":
+            return self.tensors(inputs)
+        return (self.loss if mode == "loss" else self.predict)(inputs, data_samples)
+
+
+def build_on(backbone: nn.Module, config: dict) -> nn.Module:
+    """A neck or head that reads the backbone's levels, unless its config gives `in_channels`."""
+    declared = getattr(backbone, "level_channels", None)
+    return MODELS.build(config, default_args=declared and dict(in_channels=declared))
+
+
+def set_mask(sample: SegDataSample, mask: Tensor) -> None:
+    sample.pred_sem_seg = PixelData(data=mask[None])

@@ -1,0 +1,84 @@
+"""DeepLab-v2 as an MMSegmentation segmentor."""
+
+from collections.abc import Sequence
+
+import torch
+import torch.nn.functional as F
+from mmengine.config import ConfigDict
+from mmseg.models.segmentors import EncoderDecoder
+from mmseg.registry import MODELS
+from torch import Tensor
+
+from ..ops.crf import dense_crf
+from ..ops.maps import resize
+from .base import Samples
+from .precision import autocast
+
+
+@MODELS.register_module()
+class DeepLabV2(EncoderDecoder):
+    """One network on the image and on smaller copies, fused by the maximum of their logits.
+
+    Args:
+        extra_scales: Sizes of the copies. Each has its own loss, and so has the maximum.
+        test_cfg: MMSegmentation's, and `crf`: None, or arguments of `ops.dense_crf`.
+    """
+
+    def __init__(
+        self,
+        backbone: dict,
+        decode_head: dict,
+        extra_scales: Sequence[float] = (0.5, 0.75),
+        data_preprocessor: dict | None = None,
+        train_cfg: dict | None = None,
+        test_cfg: dict | None = None,
+        pretrained: None = None,  # MMSegmentation's init_model passes it
+        precision: str = "auto",
+    ) -> None:
+        super().__init__(
+            backbone,
+            decode_head,
+            train_cfg=train_cfg,
+            test_cfg=ConfigDict(dict(mode="whole", crf=None) | dict(test_cfg or {})),
+            data_preprocessor=data_preprocessor,
+            pretrained=pretrained,
+        )
+        self.extra_scales, self.precision = extra_scales, precision
+
+    def scale_logits(self, inputs: Tensor) -> dict[str, Tensor]:
+        """Logits of each scale on its own grid and, last, their maximum if there are several."""
+        views = {"1": inputs}
+        for scale in self.extra_scales:
+            if min(inputs.shape[-2:]) * scale >= 1:
+                views[f"{scale:g}"] = F.interpolate(inputs, scale_factor=scale, mode="bilinear")
+        with autocast(self.precision, inputs.device):
+            logits = {name: self.decode_head(self.extract_feat(x)) for name, x in views.items()}
+        if len(logits) > 1:
+            grid = logits["1"].shape[-2:]
+            logits["max"] = torch.stack([resize(x, grid) for x in logits.values()]).amax(dim=0)
+        return logits
+
+    def _forward(self, inputs: Tensor, data_samples: Samples | None = None) -> Tensor:
+        return list(self.scale_logits(inputs).values())[-1]
+
+    def loss(self, inputs: Tensor, data_samples: Samples) -> dict[str, Tensor]:
+        return {
+            f"{name}_{scale}": value
+            for scale, logits in self.scale_logits(inputs).items()
+            for name, value in self.decode_head.loss_by_feat(logits, data_samples).items()
+        }
+
+    def encode_decode(self, inputs: Tensor, batch_img_metas: list[dict]) -> Tensor:
+        return resize(self._forward(inputs), (inputs.shape[-2], inputs.shape[-1]))
+
+    def inference(self, inputs: Tensor, batch_img_metas: list[dict]) -> Tensor:
+        logits = super().inference(inputs, batch_img_metas)
+        if self.test_cfg.crf is None:
+            return logits
+        colours = inputs * self.data_preprocessor.std + self.data_preprocessor.mean
+        images = colours.round().clamp(0, 255).byte().permute(0, 2, 3, 1)
+        marginals = [
+            dense_crf(image, scores.softmax(dim=0), **self.test_cfg.crf)
+            for image, scores in zip(images, logits, strict=True)
+        ]
+        return torch.stack(marginals).clamp_min(1e-12).log()

@@ -1,0 +1,66 @@
+"""IPM's branches on a trained classifier."""
+
+from collections.abc import Sequence
+
+from mmseg.registry import MODELS
+from torch import Tensor
+
+from ..store.weights import load_weights
+from .base import Samples, build_on
+from .precision import autocast
+from .seed_model import SeedModel, tag_vectors
+
+
+@MODELS.register_module()
+class IpmClassifier(SeedModel):
+    """One pass of a frozen backbone feeds the classical head and every perturbed branch.
+
+    Args:
+        backbone, head: As in the classifier's own config.
+        classifier_weights: The checkpoint that training that config wrote.
+        test_cfg: As for any seed model, and eq. 10's `gamma`.
+    """
+
+    def __init__(
+        self,
+        backbone: dict,
+        head: dict,
+        neck: dict,
+        branch_head: dict,
+        classifier_weights: str,
+        data_preprocessor: dict | None = None,
+        test_cfg: dict | None = None,
+        precision: str = "auto",
+    ) -> None:
+        super().__init__(data_preprocessor, dict(gamma=0.8) | dict(test_cfg or {}))
+        classifier = dict(type="CamClassifier", backbone=backbone, head=head)
+        self.classifier = MODELS.build(classifier).requires_grad_(False)
+        self.neck = build_on(self.classifier.backbone, neck)
+        self.branch_head = MODELS.build(dict(branch_head, in_channels=self.neck.out_channels))
+        self.classifier_weights, self.precision = classifier_weights, precision
+
+    def init_weights(self) -> None:
+        load_weights(self.classifier, self.classifier_weights)
+
+    def train(self, mode: bool = True) -> "IpmClassifier":
+        super().train(mode)
+        self.classifier.eval()
+        return self
+
+    def tensors(self, inputs: Tensor) -> Tensor:
+        return self._branches(inputs)[0]
+
+    def fuse(self, maps: Tensor) -> Tensor:
+        return self.branch_head.fuse(maps, self.test_cfg["gamma"])
+
+    def loss(self, inputs: Tensor, samples: Samples) -> dict[str, Tensor]:
+        seeds = [sample.seed for sample in samples if "seed" in sample]
+        maps, information = self._branches(inputs, seeds)
+        return self.branch_head.loss(maps, information, tag_vectors(samples, maps))
+
+    def _branches(self, inputs: Tensor, seeds: Sequence[int] = ()) -> tuple[Tensor, Tensor | None]:
+        with autocast(self.precision, inputs.device):
+            levels = self.classifier.backbone(inputs)
+            perturbed = self.neck(levels, seeds)
+            maps = self.branch_head(self.classifier.head(levels), perturbed.features)
+        return maps.float(), perturbed.information

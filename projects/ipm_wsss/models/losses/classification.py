@@ -1,0 +1,23 @@
+"""Cross-entropies: of maps against an image's tags, and of logits against a mask."""
+
+import torch.nn.functional as F
+from torch import Tensor
+
+from ...ops.maps import resize_labels
+from ...structures import IGNORE
+from .reduction import global_mean, mean_of
+
+
+def tag_loss(maps: Tensor, tags: Tensor) -> Tensor:
+    """Binary cross-entropy of the spatial means of `maps` [..., B, C, h, w] and `tags` [B, C]."""
+    logits = maps.mean(dim=(-2, -1))
+    return mean_of(
+        F.binary_cross_entropy_with_logits(logits, tags.expand_as(logits), reduction="none")
+    )
+
+
+def pixel_loss(logits: Tensor, masks: Tensor) -> Tensor:
+    """Cross-entropy of `logits` [B, C, h, w], with `masks` [B, H, W] shrunk to their grid."""
+    labels = resize_labels(masks, (logits.shape[-2], logits.shape[-1]))
+    total = F.cross_entropy(logits, labels, ignore_index=IGNORE, reduction="sum")
+    return global_mean(total, (labels != IGNORE).sum())

@@ -1,0 +1,96 @@
+"""The Information Perturbation Module (eq. 2, 4 and 5)."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from mmseg.registry import MODELS
+from torch import Tensor, nn
+
+from ...ops.perturbation import channel_statistics, mutual_information, perturb
+
+
+class Perturbed(NamedTuple):
+    features: list[Tensor]  # [B, channels, h, w] for each branch
+    alpha: Tensor  # [branches, B, levels, h, w]
+    information: Tensor | None  # [branches, levels, B], in training only
+
+
+@MODELS.register_module()
+class IpmNeck(nn.Module):
+    """Independent branches that each perturb and fuse all of a backbone's levels.
+
+    The levels are averaged down to the grid of the last. At inference the noise is its mean.
+
+    Args:
+        in_channels: Of each level.
+        channels: Of the MLP, and so of the output.
+        attention_channels: Hidden in H.
+    """
+
+    def __init__(
+        self,
+        in_channels: Sequence[int],
+        channels: int = 256,
+        attention_channels: int = 64,
+        branches: int = 2,
+    ) -> None:
+        super().__init__()
+        self.in_channels, self.out_channels = list(in_channels), [channels] * branches
+        self.attention = nn.ModuleList(
+            nn.Sequential(
+                nn.Conv2d(sum(in_channels), attention_channels, 1),
+                nn.ReLU(inplace=True),
+                nn.Conv2d(attention_channels, len(in_channels), 3, padding=1),
+            )
+            for _ in range(branches)
+        )
+        self.fusion = nn.ModuleList(
+            nn.Sequential(
+                nn.Conv2d(sum(in_channels), channels, 1),
+                nn.ReLU(inplace=True),
+                nn.Conv2d(channels, channels, 1),
+                nn.ReLU(inplace=True),
+            )
+            for _ in range(branches)
+        )
+
+    def forward(self, levels: Sequence[Tensor], seeds: Sequence[int] | None = None) -> Perturbed:
+        """`seeds`, one an image, make its noise the same in whichever batch it comes."""
+        grid = (levels[-1].shape[-2], levels[-1].shape[-1])
+        stacked = torch.cat([F.adaptive_avg_pool2d(level, grid) for level in levels], dim=1).float()
+        mean, deviation = channel_statistics(stacked)
+        alpha = torch.stack([attend(stacked) for attend in self.attention]).float().sigmoid()
+        noises = [mean] * len(alpha)
+        information = None
+        if self.training:
+            noises = list(mean + deviation * _white_noise(stacked, len(alpha), seeds))
+            standardised = (stacked - mean) / deviation
+            information = torch.stack([self._information(standardised, a) for a in alpha])
+        features = [
+            fuse(self._perturbed(stacked, branch_alpha, noise))
+            for fuse, branch_alpha, noise in zip(self.fusion, alpha, noises, strict=True)
+        ]
+        return Perturbed(features, alpha, information)
+
+    def _by_level(self, stacked: Tensor) -> Sequence[Tensor]:
+        return stacked.split(self.in_channels, dim=1)
+
+    def _perturbed(self, stacked: Tensor, alpha: Tensor, noise: Tensor) -> Tensor:
+        levels = map(perturb, self._by_level(stacked), alpha.split(1, dim=1), self._by_level(noise))
+        return torch.cat(list(levels), dim=1)
+
+    def _information(self, standardised: Tensor, alpha: Tensor) -> Tensor:
+        levels = map(mutual_information, self._by_level(standardised), alpha.split(1, dim=1))
+        return torch.stack(list(levels))
+
+
+def _white_noise(like: Tensor, branches: int, seeds: Sequence[int] | None) -> Tensor:
+    """[branches, *like.shape], laid out channels-last."""
+    batch, channels, height, width = like.shape
+    noise = like.new_empty(batch, branches, height, width, channels)
+    for image in range(batch):
+        generator = torch.Generator(like.device).manual_seed(seeds[image]) if seeds else None
+        noise[image].normal_(generator=generator)
+    return noise.permute(1, 0, 4, 2, 3)

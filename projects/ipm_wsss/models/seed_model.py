@@ -1,0 +1,65 @@
+"""From an image and its tags to a Cam, over several scales and the mirror image."""
+
+from collections.abc import Sequence
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ..ops.maps import normalise, resize, strided, to_mask
+from ..structures import Cam
+from .base import Samples, StageModel, set_mask
+
+_CAM_STRIDE = 4
+
+
+class SeedModel(StageModel):
+    """A classifier that makes seeds. Subclasses give `tensors`: maps [branches, B, C, h, w].
+
+    `test_cfg` holds `scales`, `flip`, and the `threshold` that a class must beat.
+    """
+
+    def __init__(self, data_preprocessor: dict | None, test_cfg: dict | None) -> None:
+        super().__init__(data_preprocessor)
+        self.test_cfg = dict(scales=(1.0,), flip=False, threshold=0.15) | dict(test_cfg or {})
+
+    def fuse(self, maps: Tensor) -> Tensor:
+        """The branches' summed maps [branches, K, h, w] -> scores [K, h, w] in 0..1."""
+        return normalise(maps[0])
+
+    def predict(self, inputs: Tensor, samples: Samples) -> Samples:
+        for image, sample in zip(inputs, samples, strict=True):
+            class_ids = torch.tensor(sample.tags, dtype=torch.long, device=image.device)
+            threshold = torch.tensor(float(self.test_cfg["threshold"]), device=image.device)
+            image = image[None, :, : sample.img_shape[0], : sample.img_shape[1]]
+            scores = self._scores(image, class_ids)
+            sample.cam = Cam(class_ids, scores, threshold, tuple(sample.ori_shape))
+            set_mask(sample, to_mask(sample.cam))
+        return samples
+
+    def _scores(self, image: Tensor, class_ids: Tensor) -> Tensor:
+        grid = strided((image.shape[-2], image.shape[-1]), _CAM_STRIDE)
+        if len(class_ids) == 0:
+            return image.new_zeros(0, *grid)
+        scales = [self.view_maps(_rescaled(image, scale)) for scale in self.test_cfg["scales"]]
+        return self.fuse(torch.stack([resize(m[:, class_ids - 1], grid) for m in scales]).sum(0))
+
+    def view_maps(self, image: Tensor) -> Tensor:
+        """Positive evidence [branches, C, h, w] in `image` [1, 3, H, W] and maybe its mirror."""
+        if not self.test_cfg["flip"]:
+            return self.tensors(image).relu()[:, 0]
+        maps = self.tensors(torch.cat([image, image.flip(-1)])).relu()
+        return maps[:, 0] + maps[:, 1].flip(-1)
+
+
+def tag_vectors(samples: Samples, like: Tensor) -> Tensor:
+    """0/1 [B, C] for maps `like` [..., C, h, w]."""
+    tags = torch.zeros(len(samples), like.shape[-3])
+    for row, sample in zip(tags, samples, strict=True):
+        row[[tag - 1 for tag in sample.tags]] = 1
+    return tags.to(like.device)
+
+
+def _rescaled(image: Tensor, scale: float) -> Tensor:
+    size: Sequence[int] = [max(1, round(side * scale)) for side in image.shape[-2:]]
+    return image if scale == 1 else F.interpolate(image, size, mode="bicubic", antialias=True)

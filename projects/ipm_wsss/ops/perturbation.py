@@ -1,0 +1,31 @@
+"""The paper's noise perturbation (eq. 5) and the information that survives it (eq. 6)."""
+
+import torch
+from torch import Tensor
+
+_LEAST_ALPHA = 1e-4  # without any noise the information is infinite
+_LEAST_VARIANCE = 1e-12
+
+
+def channel_statistics(features: Tensor) -> tuple[Tensor, Tensor]:
+    """Mean and standard deviation [B, C, 1, 1] of each image's channels, without gradient."""
+    features = features.detach()
+    mean = features.mean(dim=(-2, -1), keepdim=True)
+    variance = (features - mean).square().mean(dim=(-2, -1), keepdim=True)
+    return mean, variance.clamp_min(_LEAST_VARIANCE).sqrt()
+
+
+def perturb(features: Tensor, alpha: Tensor, noise: Tensor) -> Tensor:
+    """Eq. 5, (1 - alpha) F + alpha noise, for F [B, C, h, w] and alpha [B, 1, h, w]."""
+    return torch.lerp(features, noise, alpha)
+
+
+def mutual_information(standardised: Tensor, alpha: Tensor) -> Tensor:
+    """The variational bound on I(Z, F) of Schulz et al. (2020), in nats an element: [B].
+
+    It is KL(N((1 - alpha) f, alpha^2) || N(0, 1)) for standardised features f [B, C, h, w].
+    """
+    alpha = alpha.clamp_min(_LEAST_ALPHA)
+    energy = standardised.square().mean(dim=1, keepdim=True)
+    divergence = (alpha.square() + (1 - alpha).square() * energy - 1) / 2 - alpha.log()
+    return divergence.mean(dim=(1, 2, 3))

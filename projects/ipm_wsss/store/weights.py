@@ -1,0 +1,86 @@
+"""Checkpoints from the Hugging Face Hub or a file, read without running any code in them."""
+
+import pickle
+from pathlib import Path
+from typing import Any
+
+import torch
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from ..errors import InputError, some
+from .files import atomic
+
+HUB_PREFIX = "hf://"
+WEIGHTS_FILE = "weights.pth"
+_HUB_FILE = "model.safetensors"
+
+
+def locate_weights(source: str | Path) -> Path:
+    """The local file for a path, or for `hf://owner/name`, which is downloaded once."""
+    if not str(source).startswith(HUB_PREFIX):
+        path = Path(source).expanduser()
+        if not path.is_file():
+            raise InputError(f"There is no weights file at {path}.")
+        return path
+    repository = str(source).removeprefix(HUB_PREFIX)
+    try:
+        cached = try_to_load_from_cache(repository, _HUB_FILE)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(repository, _HUB_FILE))
+    except Exception as error:  # the Hub's client raises its HTTP library's errors as well
+        raise InputError(
+            f"Cannot download {source} ({type(error).__name__}). Fetch {_HUB_FILE} from "
+            f"https://huggingface.co/{repository} another way, and pass "
+            "--cfg-options model.backbone.weights=FILE."
+        ) from error
+
+
+def read_checkpoint(source: str | Path) -> dict[str, Any]:
+    """A checkpoint with a `state_dict` entry, whether or not the file has that wrapping."""
+    path = locate_weights(source)
+    try:
+        if path.suffix == ".safetensors":
+            content = load_file(path)
+        else:
+            content = torch.load(path, map_location="cpu", weights_only=True)
+    except (pickle.UnpicklingError, SafetensorError, RuntimeError, EOFError, OSError) as error:
+        raise InputError(
+            f"{path} is damaged, or holds more than tensors and plain values."
+        ) from error
+    if not isinstance(content, dict):
+        raise InputError(f"{path} holds a {type(content).__name__}, not a model's weights.")
+    return content if "state_dict" in content else {"state_dict": content}
+
+
+def write_checkpoint(path: Path, checkpoint: dict[str, Any]) -> None:
+    with atomic(path) as scratch:
+        torch.save(checkpoint, scratch)
+
+
+def load_weights(
+    module: nn.Module, source: str | Path, may_drop: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    """Fill every tensor of `module` or fail, and return the checkpoint.
+
+    Keys that start with one of `may_drop` need no place in the module.
+    """
+    checkpoint = read_checkpoint(source)
+    given = {key.removeprefix("module."): value for key, value in checkpoint["state_dict"].items()}
+    wanted = module.state_dict()
+    faults = {
+        "missing": [k for k in wanted if k not in given and not k.endswith("num_batches_tracked")],
+        "unexpected": [k for k in given if k not in wanted and not k.startswith(may_drop)],
+        "of another shape": [
+            key
+            for key, value in given.items()
+            if key in wanted
+            and not (isinstance(value, Tensor) and value.shape == wanted[key].shape)
+        ],
+    }
+    found = "; ".join(f"{fault}: {some(keys, 3)}" for fault, keys in faults.items() if keys)
+    if found:
+        raise InputError(f"{source} does not fit {type(module).__name__}. Keys {found}.")
+    module.load_state_dict(given, strict=False)
+    return checkpoint

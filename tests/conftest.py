@@ -1,0 +1,37 @@
+import shutil
+
+import pytest
+import torch
+from mmengine.registry import init_default_scope
+
+import ipm_wsss.register  # noqa: F401
+from ipm_wsss.cli.main import main
+from ipm_wsss.datasets.shapes import write_shapes
+from support import TINY_RUN
+
+
+@pytest.fixture(autouse=True)
+def seeded_and_scoped():
+    torch.manual_seed(0)
+    init_default_scope("mmseg")
+
+
+@pytest.fixture(scope="session")
+def shapes(tmp_path_factory):
+    """Seven training images, so that two ranks get unequal shares."""
+    root = tmp_path_factory.mktemp("shapes") / "my data, {run_dir}"
+    write_shapes(root, train=7, val=3, side=64)
+    return root
+
+
+@pytest.fixture
+def data(shapes, tmp_path):
+    """A copy of the data that a test may change."""
+    return shutil.copytree(shapes, tmp_path / "data")
+
+
+@pytest.fixture(scope="session")
+def finished_run(shapes, tmp_path_factory):
+    out = tmp_path_factory.mktemp("run") / "it's a run"
+    assert main(["run", str(shapes), "--out", str(out), "--cfg-options", *TINY_RUN]) == 0
+    return out
