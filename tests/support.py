@@ -15,7 +15,6 @@ SHARED = ROOT.parent / "shared"
 
 # Random, very narrow networks: quick, and no download.
 TINY_BACKBONE = {"depth": 18, "width": 8, "weights": None}
-PIPELINE = "train_dataloader.dataset.pipeline"
 TINY_RUN = [
     "model.backbone.depth=18",
     "model.backbone.weights=None",

@@ -5,7 +5,7 @@ work_dir = "{run_dir}/ipm"
 model = dict(
     type="IpmClassifier",
     classifier_weights="{run_dir}/classifier/weights.pth",
-    neck=dict(type="IpmNeck", branches=2, channels=256, attention_channels=64),
+    neck=dict(type="IpmNeck", branches=2, channels=256, attention_channels=32),
     branch_head=dict(
         type="ThreeBranchCamHead",
         num_classes=21,
@@ -15,6 +15,7 @@ model = dict(
     test_cfg=dict(gamma=0.8),
 )
 
+train_cfg = dict(epochs=2)
 optim_wrapper = dict(
     _delete_=True, type="OptimWrapper", optimizer=dict(type="AdamW", lr=1e-3, weight_decay=0.01)
 )

@@ -2,7 +2,7 @@ _base_ = "cam_r50_paper_voc.py"
 
 run_dir = "work_dirs/short"
 
-model = dict(test_cfg=dict(scales=(1.0, 0.5), flip=False, threshold=0.2))
+model = dict(test_cfg=dict(scales=(1.0, 0.5), flip=False, threshold=0.15))
 
 train_dataloader = dict(
     batch_size=8,
@@ -16,4 +16,8 @@ train_dataloader = dict(
         ]
     ),
 )
-train_cfg = dict(epochs=2, min_iters=100)
+train_cfg = dict(epochs=1, min_iters=100)
+optim_wrapper = dict(
+    optimizer=dict(_delete_=True, type="AdamW", lr=5e-5, weight_decay=0.01),
+    paramwise_cfg=dict(custom_keys=dict(head=dict(lr_mult=100))),
+)

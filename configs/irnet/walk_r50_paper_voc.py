@@ -19,7 +19,7 @@ model = dict(
             steps=256,
             threshold=0.25,
         ),
-        crf=dict(type="DenseCrfRefiner", sharpness=1.0, crf=dict(steps=10)),
+        crf=dict(type="DenseCrfRefiner", max_side=512, crf=dict(steps=10)),
     ),
 )
 

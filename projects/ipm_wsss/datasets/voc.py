@@ -97,7 +97,8 @@ class VocFolder:
 
     def _listed_id(self, line: str) -> str:
         """Lists in circulation give an id, a file name, or `/JPEGImages/x.jpg /Masks/x.png`."""
-        for text in (line, line.split()[0]):
+        # Not any first word: in VOC's per-class lists, `x -1` means that x lacks the class.
+        for text in (line, line.split()[0]) if "JPEGImages" in line else (line,):
             name = text.replace("\\", "/").rpartition("JPEGImages/")[2]
             suffix = PurePosixPath(name).suffix
             if name in self._images:

@@ -4,15 +4,6 @@ import torch
 from torch import Tensor
 
 _LEAST_ALPHA = 1e-4  # without any noise the information is infinite
-_LEAST_VARIANCE = 1e-12
-
-
-def channel_statistics(features: Tensor) -> tuple[Tensor, Tensor]:
-    """Mean and standard deviation [B, C, 1, 1] of each image's channels, without gradient."""
-    features = features.detach()
-    mean = features.mean(dim=(-2, -1), keepdim=True)
-    variance = (features - mean).square().mean(dim=(-2, -1), keepdim=True)
-    return mean, variance.clamp_min(_LEAST_VARIANCE).sqrt()
 
 
 def perturb(features: Tensor, alpha: Tensor, noise: Tensor) -> Tensor:

@@ -1,12 +1,10 @@
 """Checkpoints from the Hugging Face Hub or a file, read without running any code in them."""
 
-import pickle
 from pathlib import Path
 from typing import Any
 
 import torch
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
@@ -45,7 +43,7 @@ def read_checkpoint(source: str | Path) -> dict[str, Any]:
             content = load_file(path)
         else:
             content = torch.load(path, map_location="cpu", weights_only=True)
-    except (pickle.UnpicklingError, SafetensorError, RuntimeError, EOFError, OSError) as error:
+    except Exception as error:  # an unpickler can fail on stray bytes in any way
         raise InputError(
             f"{path} is damaged, or holds more than tensors and plain values."
         ) from error

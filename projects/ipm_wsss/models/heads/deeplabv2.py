@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import torch
+import torch.nn.functional as F
 from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from mmseg.registry import MODELS
 from torch import Tensor, nn
@@ -18,7 +19,7 @@ class DeepLabV2Head(BaseDecodeHead):
     def __init__(
         self, in_channels: int, num_classes: int, dilations: Sequence[int] = (6, 12, 18, 24)
     ) -> None:
-        # The base class warns against two classes, but a softmax over two is what is wanted.
+        # Without out_channels the base class warns against a softmax over two classes.
         super().__init__(
             in_channels,
             in_channels,
@@ -28,14 +29,28 @@ class DeepLabV2Head(BaseDecodeHead):
             init_cfg=dict(type="Normal", layer="Conv2d", std=0.01),
         )
         del self.conv_seg, self.loss_decode
+        self.dilations = tuple(dilations)
         self.branches = nn.ModuleList(
             nn.Conv2d(in_channels, num_classes, 3, padding=rate, dilation=rate)
             for rate in dilations
         )
 
     def forward(self, inputs: Sequence[Tensor]) -> Tensor:
+        # One wide 1x1 convolution for all taps, then shifts: the same sums as the dilated
+        # convolutions, which have too few outputs to keep a CPU's vector units busy.
         x = self._transform_inputs(inputs)
-        return torch.stack([branch(x) for branch in self.branches]).float().sum(dim=0)
+        kernels = torch.stack([branch.weight for branch in self.branches])
+        taps = F.conv2d(x, kernels.permute(0, 3, 4, 1, 2).reshape(-1, x.shape[1], 1, 1)).float()
+        logits = torch.stack([branch.bias for branch in self.branches]).sum(dim=0)[:, None, None]
+        shifts = [
+            (dy * r, dx * r) for r in self.dilations for dy in (-1, 0, 1) for dx in (-1, 0, 1)
+        ]
+        height, width = x.shape[-2:]
+        for tap, (dy, dx) in zip(taps.split(self.num_classes, dim=1), shifts, strict=True):
+            top, left = max(dy, 0), max(dx, 0)
+            padded = F.pad(tap, (left - dx, left, top - dy, top))
+            logits = logits + padded[..., top : top + height, left : left + width]
+        return logits
 
     def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: Samples) -> dict[str, Tensor]:
         masks = self._stack_batch_gt(batch_data_samples)[:, 0]

@@ -8,7 +8,8 @@ import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from ...ops.perturbation import channel_statistics, mutual_information, perturb
+from ...ops.perturbation import mutual_information, perturb
+from .statistics import ChannelStatistics
 
 
 class Perturbed(NamedTuple):
@@ -38,6 +39,7 @@ class IpmNeck(nn.Module):
     ) -> None:
         super().__init__()
         self.in_channels, self.out_channels = list(in_channels), [channels] * branches
+        self.statistics = ChannelStatistics(sum(in_channels))
         self.attention = nn.ModuleList(
             nn.Sequential(
                 nn.Conv2d(sum(in_channels), attention_channels, 1),
@@ -60,7 +62,7 @@ class IpmNeck(nn.Module):
         """`seeds`, one an image, make its noise the same in whichever batch it comes."""
         grid = (levels[-1].shape[-2], levels[-1].shape[-1])
         stacked = torch.cat([F.adaptive_avg_pool2d(level, grid) for level in levels], dim=1).float()
-        mean, deviation = channel_statistics(stacked)
+        mean, deviation = self.statistics(stacked)
         alpha = torch.stack([attend(stacked) for attend in self.attention]).float().sigmoid()
         noises = [mean] * len(alpha)
         information = None

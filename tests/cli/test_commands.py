@@ -1,0 +1,56 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from ipm_wsss.cli.main import main
+
+
+def test_the_demo_learns_the_shapes(tmp_path, capsys):
+    """The one test with real ImageNet weights, and so the one that shows learning."""
+    assert main(["demo", "--out", str(tmp_path)]) == 0
+    stages = json.loads((tmp_path / "metrics.json").read_text())["stages"]
+    assert stages["masks"]["mIoU"] > stages["seeds"]["mIoU"] > 50
+    assert stages["validation"]["mIoU"] > 70
+    printed = capsys.readouterr().out
+    assert f"{stages['validation']['mIoU']:.1f}" in printed and str(tmp_path / "masks") in printed
+
+
+def test_score_agrees_with_the_run(finished_run, shapes, capsys):
+    folders = [str(finished_run / "masks"), str(shapes / "SegmentationClass")]
+    assert main(["score", *folders, "--classes", str(finished_run / "classes.txt"), "--json"]) == 0
+    recorded = json.loads((finished_run / "metrics.json").read_text())["stages"]["masks"]
+    del recorded["seconds"]
+    assert json.loads(capsys.readouterr().out) == recorded
+
+
+def test_check_prints_classes_and_tags_in_index_order(data, capsys):
+    (data / "ImageSets/Segmentation/train.txt").write_text("shapes_0000\n")
+    objects = "<object><name>triangle</name></object><object><name>disc</name></object>"
+    (data / "Annotations/shapes_0000.xml").write_text(f"<annotation>{objects}</annotation>")
+    assert main(["check", str(data), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out) == {
+        "classes": ["disc", "square", "triangle"],
+        "images": {"shapes_0000.jpg": ["disc", "triangle"]},
+    }
+
+
+def test_check_names_every_unreadable_image(data, capsys):
+    for number in (1, 4):
+        (data / f"JPEGImages/shapes_000{number}.jpg").write_text("not an image")
+    assert main(["check", str(data)]) == 2
+    error = capsys.readouterr().err
+    assert "shapes_0001" in error and "shapes_0004" in error
+
+
+@pytest.mark.parametrize(
+    ("statement", "absent"),
+    [
+        ("import ipm_wsss.cli.main", "torch"),
+        ("import ipm_wsss; ipm_wsss.ops.dense_crf", "mmengine"),
+    ],
+)
+def test_light_imports_stay_light(statement, absent):
+    program = f"{statement}; import sys; sys.exit({absent!r} in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0

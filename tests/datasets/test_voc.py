@@ -1,0 +1,88 @@
+import pytest
+
+from ipm_wsss.datasets.voc import VOC_CLASSES, VocFolder
+from ipm_wsss.errors import InputError
+from support import shared
+
+TRAIN = "ImageSets/Segmentation/train.txt"
+
+
+def tag(data, number, *names, extra=""):
+    objects = "".join(f"<object><name>{name}</name>{extra}</object>" for name in names)
+    path = data / f"Annotations/shapes_{number:04d}.xml"
+    path.write_text(f"<annotation>{objects}</annotation>", encoding="utf-8")
+
+
+def tags(data):
+    return {record.id: record.tags for record in VocFolder(data).tagged_records()}
+
+
+def test_voc_mini():
+    folder = VocFolder(shared("data/voc-mini"))
+    records = folder.tagged_records()
+    assert (len(records), len(folder.held_out_records("val"))) == (1511, 161)
+    assert [folder.classes[value] for value in records[0].tags] == ["chair", "sofa"]
+
+
+def test_voc_names_keep_voc_numbers_and_parts_are_no_classes(data):
+    (data / "classes.txt").unlink()
+    (data / TRAIN).write_text("shapes_0000\nshapes_0001\n")
+    tag(data, 0, " Person\n", "dog", "dog", extra="<part><name>head</name></part>")
+    tag(data, 1)
+    assert VocFolder(data).classes == VOC_CLASSES
+    assert tags(data) == {"shapes_0000": (12, 15), "shapes_0001": ()}
+
+
+def test_other_names_are_sorted(data):
+    (data / "classes.txt").unlink()
+    (data / TRAIN).write_text("shapes_0000\n")
+    tag(data, 0, "Zèbre", "dog", "defect 3")
+    assert VocFolder(data).classes == ("background", "defect 3", "dog", "Zèbre")
+
+
+def test_train_aug_comes_before_train(data):
+    (data / TRAIN).with_name("train_aug.txt").write_text("shapes_0002\n")
+    assert list(tags(data)) == ["shapes_0002"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffshapes_0000\r\n\r\n shapes_0001 \r\n",
+        "shapes_0000.jpg\nshapes_0001.JPG\nshapes_0000",
+        "/JPEGImages/shapes_0000.jpg /Masks/shapes_0000.png\nJPEGImages\\shapes_0001.jpg",
+    ],
+)
+def test_lists_as_people_save_them(data, text):
+    (data / TRAIN).write_bytes(text.encode())
+    assert list(tags(data)) == ["shapes_0000", "shapes_0001"]
+
+
+def test_held_out_images_are_never_trained_on_and_need_no_tags(data):
+    (data / TRAIN).with_name("val.txt").write_text("shapes_0000\nshapes_0008\n")
+    (data / "Annotations/shapes_0008.xml").unlink()
+    assert [(r.id, r.tags) for r in VocFolder(data).held_out_records("val")] == [
+        ("shapes_0008", ())
+    ]
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "message"),
+    [
+        (TRAIN, "", "lists no images"),
+        (TRAIN, "../../outside", "lacks: '../../outside'"),
+        (TRAIN, "shapes_0000 -1", "lacks: 'shapes_0000 -1'"),
+        ("Annotations/shapes_0001.xml", "<annotation>", "Cannot read the tags.*shapes_0001"),
+        ("Annotations/shapes_0001.xml", "<html/>", "not a VOC annotation"),
+        ("Annotations/shapes_0001.xml", "<annotation><object/></annotation>", "without a <name>"),
+        ("classes.txt", "disc\nsquare\n", "the tag 'triangle'"),
+        ("classes.txt", "disc\n\nsquare\ntriangle", "empty line"),
+        ("classes.txt", "disc\nsquare\ntriangle\nDisc", "more than one mask value to: disc"),
+        ("classes.txt", "\n".join(map(str, range(255))), "255 classes"),
+        ("JPEGImages/shapes_0001.png", "", "would share one mask"),
+    ],
+)
+def test_bad_input_names_its_cause(data, file, content, message):
+    (data / file).write_text(content)
+    with pytest.raises(InputError, match=message):
+        tags(data)

@@ -1,0 +1,53 @@
+import pytest
+from mmengine.optim import build_optim_wrapper
+from mmseg.registry import MODELS
+
+from ipm_wsss.engine.config import parse_options
+from ipm_wsss.errors import InputError
+from support import ROOT, config
+
+
+def rates(name):
+    """Parameter name -> (learning rate, weight decay), for those that train."""
+    settings = config(name)
+    model = MODELS.build(settings.model)
+    groups = build_optim_wrapper(model, settings.optim_wrapper).optimizer.param_groups
+    by_tensor = {p: (g["lr"], g["weight_decay"]) for g in groups for p in g["params"]}
+    return {key: by_tensor[p] for key, p in model.named_parameters() if p.requires_grad}
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*/*_voc.py")), ids=lambda p: p.stem)
+def test_every_config_builds_and_keeps_to_its_schedules_folder(path):
+    settings = config(path)
+    assert type(MODELS.build(settings.model)).__name__ == settings.model.type
+    assert settings.work_dir.startswith(f"work_dirs/{path.stem.split('_')[-2]}/")
+
+
+def test_deeplab_rates_and_frozen_batchnorm():
+    trained = rates("deeplabv2/deeplabv2_r50_paper_voc.py")
+    assert trained["backbone.conv1.weight"] == (2.5e-4, 5e-4)
+    assert trained["decode_head.branches.3.weight"] == (2.5e-3, 5e-4)
+    assert trained["decode_head.branches.3.bias"] == (5e-3, 0)
+    assert not [key for key in trained if ".bn" in key or "downsample.1" in key]
+
+
+def test_irnet_classifier_rates_and_frozen_stages():
+    trained = rates("irnet/cam_r50_paper_voc.py")
+    assert trained["backbone.layer3.0.bn1.weight"] == (0.1, 1e-4)
+    assert trained["head.classifier.weight"] == (1.0, 1e-4)
+    assert {key.split(".")[1] for key in trained} == {"layer3", "layer4", "classifier"}
+
+
+def test_options_are_typed_but_paths_stay_text():
+    pairs = ["a.b=(1,2.5)", "data_root=my photos, (2024)", "run_dir=007", "x.weights=None"]
+    expected = {"a.b": (1, 2.5), "data_root": "my photos, (2024)", "run_dir": "007"}
+    assert parse_options(pairs) == expected | {"x.weights": None}
+    with pytest.raises(InputError, match="KEY=VALUE"):
+        parse_options(["seed"])
+
+
+def test_overriding_a_folder_reaches_every_path():
+    settings = config("irnet/walk_r50_paper_voc.py", data_root="{run_dir}", run_dir="out")
+    assert settings.model.refiners.walk.weights == "out/edges/weights.pth"
+    assert settings.test_dataloader.dataset.pipeline[1].folder == "out/seeds"
+    assert settings.test_evaluator.truth == "{run_dir}/SegmentationClass"

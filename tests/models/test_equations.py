@@ -1,0 +1,136 @@
+"""Each equation of the paper against values worked out by hand or by another route."""
+
+import math
+
+import pytest
+import torch
+from mmseg.registry import MODELS
+from torch.distributions import Normal, kl_divergence
+from torch.testing import assert_close
+
+from ipm_wsss.models.losses.ipm import IpmDiversityLoss, IpmInformationLoss
+from ipm_wsss.models.necks.ipm import IpmNeck
+from ipm_wsss.ops.maps import difference_maps, final_cam
+from ipm_wsss.ops.perturbation import perturb
+
+
+def row(*values):
+    return torch.tensor(values, dtype=torch.float32)[None, None]  # one class, one row
+
+
+def near(ours, expected):
+    assert_close(ours, torch.as_tensor(expected, dtype=ours.dtype), atol=1e-4, rtol=0)
+
+
+def transparent_neck(in_channels, alpha):
+    """A one-branch neck with a fixed alpha for each level, which returns Z_o as it is."""
+    neck = IpmNeck(in_channels, branches=1)
+    neck.fusion[0] = torch.nn.Identity()
+    neck.attention[0][-1].weight.data.zero_()
+    neck.attention[0][-1].bias.data = torch.tensor(alpha).logit()
+    return neck
+
+
+def test_eq2_concatenates_the_perturbed_levels_on_the_last_grid():
+    fine, coarse = row(0, 2, 4, 6)[None], row(10, 30)[None]  # fine averages to (1, 5), mean 3
+    neck = transparent_neck([1, 1], [0.5, 0.1])
+    neck([fine, coarse])  # training takes the statistics
+    fused = neck.eval()([fine, coarse]).features[0]
+    near(fused[0, :, 0], [[2, 4], [11, 29]])
+
+
+def test_eq3_difference_of_normalised_maps():
+    near(difference_maps(row(4, 2, -1), row(1, 5, 2)[None])[0], row(-0.8, 0.5, 0.4))
+
+
+def test_eq4_every_attention_map_reads_every_level():
+    levels = [torch.rand(1, c, s, s, requires_grad=True) for c, s in ((3, 8), (4, 4), (5, 2))]
+    alpha = IpmNeck([3, 4, 5])(levels).alpha
+    assert alpha.shape == (2, 1, 3, 2, 2)
+    assert 0 < alpha.min() and alpha.max() < 1
+    for level in range(3):
+        gradients = torch.autograd.grad(alpha[0, :, level].sum(), levels, retain_graph=True)
+        assert all(gradient.abs().sum() > 0 for gradient in gradients)
+
+
+def test_eq5_mixes_features_and_noise():
+    near(perturb(row(2, 2, 2), row(0, 0.25, 1), row(10, 10, 10)), row(2, 4, 10))
+
+
+def test_eq5_noise_has_each_channels_mean_and_variance():
+    features = torch.randn(1, 2, 100, 100) * torch.tensor([1.0, 5])[:, None, None] + 7
+    noise = transparent_neck([2], [1 - 1e-6]).train()([features]).features[0].flatten(2)[0]
+    assert_close(noise.mean(dim=1), torch.tensor([7.0, 7]), atol=0.2, rtol=0)
+    assert_close(noise.std(dim=1), torch.tensor([1.0, 5]), atol=0, rtol=0.03)
+    assert torch.corrcoef(torch.stack([noise[0], features[0, 0].flatten()]))[0, 1].abs() < 0.05
+
+
+def test_eq5_pure_noise_tells_nothing_about_the_image():
+    neck, images = transparent_neck([1], [1 - 1e-7]), torch.stack([row(0, 2), row(10, 12)])
+    neck([images[:1]])
+    neck([images[1:]])
+    near(neck.eval()([images]).features[0].flatten(), [6, 6, 6, 6])
+
+
+def test_eq5_branches_draw_their_own_noise_and_an_image_keeps_its_own():
+    neck = IpmNeck([2])
+    neck.attention[1], neck.fusion[1] = neck.attention[0], neck.fusion[0]
+    images = torch.rand(2, 2, 4, 4)
+    both, swapped = neck([images], [5, 6]).features, neck([images.flip(0)], [6, 5]).features
+    assert not torch.allclose(both[0], both[1])
+    assert_close(both[0], swapped[0].flip(0))
+
+
+def test_eq6_is_the_divergence_from_pure_noise():
+    features, alpha = torch.randn(2, 3, 4, 4) * 3 + 1, 0.3
+    mean, deviation = features.mean((0, 2, 3), True), features.std((0, 2, 3), False, True)
+    given_features = Normal((1 - alpha) * features + alpha * mean, alpha * deviation)
+    expected = kl_divergence(given_features, Normal(mean, deviation)).mean((1, 2, 3))
+    near(transparent_neck([3], [alpha])([features]).information.flatten(), expected)
+
+
+def test_eq6_by_hand_and_averaged_over_levels():
+    levels = [row(0, 2)[None], row(-5, 5)[None]]  # both standardise to (-1, 1)
+    information = transparent_neck([1, 1], [0.5, 1 - 1e-7]).train()(levels).information
+    near(information.flatten(), [math.log(2) - 0.25, 0])
+    near(IpmInformationLoss(1.0)(information), (math.log(2) - 0.25) / 2)
+
+
+def test_eq6_is_finite_for_dead_channels_and_no_noise():
+    information = transparent_neck([2], [0.0]).train()([torch.zeros(1, 2, 3, 3)]).information
+    assert information.isfinite().all()
+
+
+@pytest.mark.parametrize(("squared", "expected"), [(False, -0.6), (True, 0.36)])
+def test_eq8_cosine_over_the_tagged_classes_of_tagged_images(squared, expected):
+    differences = torch.randn(2, 2, 2, 1, 2)  # branches, images, classes, h, w
+    differences[:, 0, 0, 0] = torch.tensor([[1.0, 0], [-3, 4]])
+    tags = torch.tensor([[1.0, 0], [0, 0]])
+    near(IpmDiversityLoss(1.0, squared)(differences, tags), expected)
+
+
+def test_eq9_weighs_the_three_losses():
+    head = MODELS.build(
+        dict(
+            type="ThreeBranchCamHead",
+            in_channels=[4, 4],
+            num_classes=2,
+            loss_info=dict(type="IpmInformationLoss"),
+            loss_div=dict(type="IpmDiversityLoss"),
+        )
+    )
+    # Differences (0, 1, 0) and (0, 1, 1); mean logits 2 and 1.
+    maps = torch.stack([row(9, 0, 0), row(3, 3, 0), row(1, 1, 1)])[:, None]
+    losses = head.loss(maps, torch.tensor([[[2.0]], [[4.0]]]), torch.ones(1, 1))
+    classification = (math.log(1 + math.exp(-2)) + math.log(1 + math.exp(-1))) / 2
+    near(sum(losses.values()), classification + 0.01 * 3 + 0.1 / math.sqrt(2))
+
+
+def test_eq10_adds_the_mean_difference():
+    # Differences (-0.5, 0.5, 0.5) and (0, 0.5, 0); their mean times 0.8 is (-0.2, 0.4, 0.2).
+    fused = final_cam(row(2, 1, 0), torch.stack([row(1, 2, 1), row(3, 3, -3)]), gamma=0.8)
+    near(fused, row(0.8, 0.9, 0.2) / 0.9)
+
+
+def test_eq10_of_dead_maps_is_zero():
+    near(final_cam(row(0, 0), row(-1, 0)[None], gamma=0.8), row(0, 0))

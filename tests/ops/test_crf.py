@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from ipm_wsss.ops import dense_crf
+from ipm_wsss.ops.maps import resize
+from ipm_wsss.store.images import read_photo
+
+IRNET = dict(
+    gaussian_xy=3, gaussian_weight=3, bilateral_xy=50, bilateral_rgb=5, bilateral_weight=10
+)
+DEEPLAB = dict(
+    gaussian_xy=1, gaussian_weight=3, bilateral_xy=67, bilateral_rgb=3, bilateral_weight=4
+)
+
+
+def blobs(labels, size):
+    return resize(2 * torch.randn(labels, 4, 4), size).softmax(dim=0)
+
+
+@pytest.mark.parametrize(("labels", "settings"), [(2, IRNET), (3, {}), (4, IRNET), (21, {})])
+def test_equals_pydensecrf(shapes, labels, settings):
+    oracle = pytest.importorskip("pydensecrf.densecrf")
+    image = read_photo(shapes / "JPEGImages/shapes_0000.jpg")
+    probs = blobs(labels, image.shape[:2]).numpy()
+    kernels = settings or DEEPLAB
+    crf = oracle.DenseCRF2D(image.shape[1], image.shape[0], labels)
+    crf.setUnaryEnergy(-np.log(probs.clip(1e-5)).reshape(labels, -1))
+    crf.addPairwiseGaussian(kernels["gaussian_xy"], kernels["gaussian_weight"])
+    crf.addPairwiseBilateral(
+        kernels["bilateral_xy"], kernels["bilateral_rgb"], image, kernels["bilateral_weight"]
+    )
+    expected = np.array(crf.inference(10)).reshape(probs.shape)
+    assert np.abs(expected - probs).mean() > 0.01
+    assert np.abs(dense_crf(image, probs, **settings) - expected).mean() < 1e-4
+
+
+def test_moves_a_boundary_onto_the_colour_edge():
+    image = torch.zeros(30, 40, 3, dtype=torch.uint8)
+    image[:, 20:] = 200
+    right = torch.where(torch.arange(40) >= 16, 0.7, 0.3).expand(30, 40)
+    labels = dense_crf(image, torch.stack([1 - right, right])).argmax(dim=0)
+    assert labels.tolist() == [[0] * 20 + [1] * 20] * 30
+
+
+def test_stacked_problems_are_independent():
+    image = np.array(Image.radial_gradient("L").resize((24, 20)).convert("RGB"))
+    problems = torch.stack([blobs(3, (20, 24)), blobs(3, (20, 24))])
+    apart = torch.stack([dense_crf(image, probs) for probs in problems])
+    torch.testing.assert_close(dense_crf(image, problems), apart, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("shape", [(1, 5, 6), (2, 1, 1), (3, 1, 40), (0, 3, 3)])
+def test_degenerate_sizes_give_distributions(shape):
+    image = torch.randint(256, (*shape[1:], 3), dtype=torch.uint8)
+    marginals = dense_crf(image, torch.zeros(shape))
+    torch.testing.assert_close(marginals, torch.ones(shape) / shape[0])
+
+
+@pytest.mark.parametrize("image", [torch.zeros(4, 5, 3), torch.zeros(5, 4, 3, dtype=torch.uint8)])
+def test_a_float_or_transposed_image_is_refused(image):
+    with pytest.raises(ValueError, match="uint8"):
+        dense_crf(image, torch.ones(2, 4, 5))

@@ -1,0 +1,54 @@
+import shutil
+
+import pytest
+from mmseg.apis import inference_model, init_model
+from PIL import Image
+
+from ipm_wsss.cli.main import main
+from ipm_wsss.store.images import read_mask
+
+
+def predict(run, out, *inputs):
+    return main(["predict", str(run), *map(str, inputs), "--out", str(out)])
+
+
+@pytest.fixture
+def photos(shapes, tmp_path):
+    folder = tmp_path / "photos"
+    (folder / "sub").mkdir(parents=True)
+    shutil.copy(shapes / "JPEGImages/shapes_0007.jpg", folder / "sub/IMG 01.v2.JPG")
+    Image.new("LA", (700, 9)).save(folder / "wide.png")
+    (folder / "._wide.png").write_text("a file manager's litter")
+    return folder
+
+
+def test_masks_mirror_the_folder_and_equal_the_runs_own(finished_run, photos):
+    for _ in range(2):  # the second call must not take the first one's masks for photos
+        assert predict(finished_run, photos / "out", photos) == 0
+    written = sorted(p.relative_to(photos / "out").as_posix() for p in photos.glob("out/**/*.*"))
+    assert written == ["sub/IMG 01.v2.png", "wide.png"]
+    assert read_mask(photos / "out/wide.png").shape == (9, 700)
+    ours = read_mask(photos / "out/sub/IMG 01.v2.png")
+    assert (ours == read_mask(finished_run / "validation/shapes_0007.png")).all()
+
+
+def test_mmsegmentation_loads_the_segmenter(finished_run, shapes):
+    folder = finished_run / "segmenter"
+    model = init_model(str(folder / "config.py"), str(folder / "weights.pth"), device="cpu")
+    mask = inference_model(model, str(shapes / "JPEGImages/shapes_0007.jpg")).pred_sem_seg.data[0]
+    assert model.dataset_meta["classes"] == ["background", "disc", "square", "triangle"]
+    assert (mask.numpy() == read_mask(finished_run / "validation/shapes_0007.png")).all()
+
+
+def test_a_photo_is_never_overwritten(finished_run, photos, capsys):
+    before = (photos / "wide.png").read_bytes()
+    assert predict(finished_run, photos, photos) == 2
+    assert "would overwrite" in capsys.readouterr().err
+    assert (photos / "wide.png").read_bytes() == before
+
+
+def test_two_images_for_one_mask_are_refused(finished_run, photos, tmp_path, capsys):
+    Image.new("RGB", (4, 4)).save(photos / "wide.jpg")
+    assert predict(finished_run, tmp_path / "out", photos) == 2
+    error = capsys.readouterr().err
+    assert "wide.jpg" in error and "wide.png" in error
