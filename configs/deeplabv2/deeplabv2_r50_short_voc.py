@@ -2,10 +2,10 @@ _base_ = "deeplabv2_r50_paper_voc.py"
 
 run_dir = "work_dirs/short"
 
-# Output stride 16 and one scale: a sixth of the arithmetic, so six times the images seen.
+# Output stride 16 and one scale: far less arithmetic, so more images seen in the time.
 model = dict(
     backbone=dict(strides=(1, 2, 2, 1), dilations=(1, 1, 1, 2), frozen_stages=2),
-    decode_head=dict(dilations=(3, 6, 9, 12)),
+    decode_head=dict(dilations=(3, 6, 9, 12), loss_upsampling=4, init_std=1e-4),
     extra_scales=(),
 )
 
@@ -23,3 +23,16 @@ train_dataloader = dict(
     ),
 )
 train_cfg = dict(epochs=4, min_iters=200, max_iters=None)
+optim_wrapper = dict(
+    _delete_=True,
+    type="OptimWrapper",
+    optimizer=dict(type="AdamW", lr=6e-5, weight_decay=0.01),
+    paramwise_cfg=dict(custom_keys=dict(decode_head=dict(lr_mult=3))),
+)
+param_scheduler = [
+    dict(type="LinearLR", start_factor=0.1, end=30, by_epoch=False),
+    dict(type="PolyLR", power=0.9, by_epoch=False),
+]
+
+test_pipeline = [dict(type="LoadPhoto", max_side=416), dict(type="PackTaggedInputs")]
+test_dataloader = dict(dataset=dict(pipeline=test_pipeline))

@@ -90,6 +90,17 @@ def test_one_rank_has_the_losses_and_weights_of_two(by_hand, shapes, tmp_path, n
     assert torch.cat([(one[key] - two[key]).abs().flatten() for key in one]).mean() < 1e-6
 
 
+def test_loader_workers_change_nothing(by_hand, shapes, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 12)
+    settings = in_process(EDGE, shapes, by_hand, work_dir=str(tmp_path))
+    runner.train(settings)
+    assert settings.train_dataloader.num_workers == 2
+    assert losses(tmp_path) == pytest.approx(losses(by_hand / "edges"), rel=1e-3)
+    elsewhere = {"custom_hooks.0.out_dir": str(tmp_path / "confident")}
+    runner.test(in_process(CONFIDENT, shapes, by_hand, **elsewhere))
+    assert masks_of(tmp_path / "confident") == masks_of(by_hand / "confident")
+
+
 def test_two_ranks_write_the_masks_of_one(by_hand, shapes, tmp_path):
     (tmp_path / "edges").symlink_to(by_hand / "edges")
     tool("dist_test.sh", IPM, shapes, tmp_path, by_hand / "ipm/weights.pth", 2)

@@ -47,7 +47,7 @@ def test_eq4_every_attention_map_reads_every_level():
     levels = [torch.rand(1, c, s, s, requires_grad=True) for c, s in ((3, 8), (4, 4), (5, 2))]
     alpha = IpmNeck([3, 4, 5])(levels).alpha
     assert alpha.shape == (2, 1, 3, 2, 2)
-    assert 0 < alpha.min() and alpha.max() < 1
+    assert alpha.min() > 0 and alpha.max() < 1
     for level in range(3):
         gradients = torch.autograd.grad(alpha[0, :, level].sum(), levels, retain_graph=True)
         assert all(gradient.abs().sum() > 0 for gradient in gradients)

@@ -9,7 +9,9 @@ from torch.testing import assert_close
 
 from ipm_wsss.models.heads.deeplabv2 import DeepLabV2Head
 from ipm_wsss.models.precision import autocast
+from ipm_wsss.ops import dense_crf
 from ipm_wsss.ops.maps import normalise, resize
+from ipm_wsss.store.images import read_photo
 from support import TINY_BACKBONE, config
 
 CAM, IPM = "irnet/cam_r50_paper_voc.py", "ipm/ipm-irnet_r50_paper_voc.py"
@@ -102,6 +104,21 @@ def test_deeplab_has_four_losses_and_they_are_0_on_an_unlabelled_crop():
     assert [loss.item() for loss in losses.values()] == [0, 0, 0, 0]
     sum(losses.values()).backward()
     assert all(p.grad.abs().max() == 0 for p in model.parameters() if p.requires_grad)
+
+
+def test_deeplabs_crf_sees_true_colours_and_may_skip_hopeless_classes(shapes):
+    model, photo = (
+        tiny(DEEPLAB),
+        torch.from_numpy(read_photo(shapes / "JPEGImages/shapes_0000.jpg")),
+    )
+    logits = resize(torch.randn(1, 21, 4, 4), photo.shape[:2])
+    logits[:, 2:18] -= 9
+    model.encode_decode = lambda *_: logits
+    inputs = model.data_preprocessor(dict(inputs=[photo.flip(-1).permute(2, 0, 1)]))["inputs"]
+    ours = model(inputs, mode="predict")[0].pred_sem_seg.data[0]
+    expected = dense_crf(photo, logits[0].softmax(dim=0)).argmax(dim=0)
+    assert (expected != logits[0].argmax(dim=0)).float().mean() > 0.1
+    assert (ours == expected).float().mean() > 0.99
 
 
 def test_deeplab_head_is_the_sum_of_its_dilated_convolutions():

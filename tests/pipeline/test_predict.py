@@ -47,6 +47,12 @@ def test_a_photo_is_never_overwritten(finished_run, photos, capsys):
     assert (photos / "wide.png").read_bytes() == before
 
 
+def test_someone_elses_mask_is_never_overwritten(finished_run, photos, tmp_path):
+    Image.new("P", (700, 9), 1).save(tmp_path / "wide.png")
+    assert predict(finished_run, tmp_path, photos / "wide.png") == 2
+    assert read_mask(tmp_path / "wide.png").all()
+
+
 def test_two_images_for_one_mask_are_refused(finished_run, photos, tmp_path, capsys):
     Image.new("RGB", (4, 4)).save(photos / "wide.jpg")
     assert predict(finished_run, tmp_path / "out", photos) == 2

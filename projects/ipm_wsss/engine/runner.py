@@ -3,12 +3,12 @@
 import atexit
 import logging
 import os
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import torch
 from mmengine.config import Config
-from mmengine.device import get_device
 from mmengine.dist import is_distributed
 from mmengine.logging import MMLogger
 from mmengine.model import MMDistributedDataParallel, is_model_wrapper
@@ -41,10 +41,13 @@ class StageRunner(Runner):
 
     def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
         if self._train_loop is None:  # testing needs no DDP, which refuses a frozen model
-            return model.to(get_device())
-        if self.distributed and get_device() == "cpu":
-            return MMDistributedDataParallel(model, broadcast_buffers=False)
-        return super().wrap_model(model_wrapper_cfg, model)
+            return model.to("cuda" if torch.cuda.is_available() else "cpu")
+        if torch.cuda.is_available():
+            return super().wrap_model(model_wrapper_cfg, model)
+        # Not MMEngine's choice of device: Apple's GPUs lack float64 and sparse products.
+        return (
+            MMDistributedDataParallel(model, broadcast_buffers=False) if self.distributed else model
+        )
 
     def dump_config(self) -> None:
         """The log folder has a copy, and a finished training writes `config.py`."""
@@ -85,6 +88,7 @@ def test(config: Config) -> dict[str, float]:
     return runner.test()
 
 
+_THREADS_PER_WORKER = 6
 _KEYS = dict(
     train=("train_dataloader", "train_cfg", "optim_wrapper", "param_scheduler"),
     test=("test_dataloader", "test_cfg", "test_evaluator"),
@@ -95,12 +99,15 @@ def _build_runner(config: Config, action: str) -> StageRunner:
     loader = config.get(f"{action}_dataloader")
     if not loader:
         raise InputError(f"This config has nothing to {action}: it has no {action}_dataloader.")
+    with redirect_stdout(None):  # it announces optional packages that it cannot find
+        import_modules_from_strings("mmseg.datasets")
     import_modules_from_strings(**config.custom_imports)
     init_default_scope(config.default_scope)
     classes = DATASETS.build(loader["dataset"]).metainfo["classes"]
     set_num_classes(config.model, len(classes))
-    if get_device() == "cpu":
-        loader["num_workers"] = 0  # the network wants every core, and loading is a small part
+    if not torch.cuda.is_available():  # on a few cores, workers only get in the network's way
+        spare = torch.get_num_threads() // _THREADS_PER_WORKER
+        loader["num_workers"] = min(loader.get("num_workers", 0), spare)
     config.launcher = "pytorch" if int(os.environ.get("WORLD_SIZE", 1)) > 1 else "none"
 
     unused = _KEYS["test" if action == "train" else "train"]

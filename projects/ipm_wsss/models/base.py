@@ -23,7 +23,7 @@ class StageModel(BaseModel):
         return (self.loss if mode == "loss" else self.predict)(inputs, data_samples)
 
 
-def build_on(backbone: nn.Module, config: dict) -> nn.Module:
+def build_on(backbone: nn.Module, config: dict) -> Any:
     """A neck or head that reads the backbone's levels, unless its config gives `in_channels`."""
     declared = getattr(backbone, "level_channels", None)
     return MODELS.build(config, default_args=declared and dict(in_channels=declared))

@@ -14,6 +14,8 @@ from ..ops.maps import resize
 from .base import Samples
 from .precision import autocast
 
+_CONTENDER_LOG_ODDS = -3.0
+
 
 @MODELS.register_module()
 class DeepLabV2(EncoderDecoder):
@@ -77,8 +79,10 @@ class DeepLabV2(EncoderDecoder):
             return logits
         colours = inputs * self.data_preprocessor.std + self.data_preprocessor.mean
         images = colours.round().clamp(0, 255).byte().permute(0, 2, 3, 1)
-        marginals = [
-            dense_crf(image, scores.softmax(dim=0), **self.test_cfg.crf)
-            for image, scores in zip(images, logits, strict=True)
-        ]
-        return torch.stack(marginals).clamp_min(1e-12).log()
+        marginals = torch.zeros_like(logits)
+        for image, scores, result in zip(images, logits, marginals, strict=True):
+            # The CRF's time grows with the classes, and most come nowhere near winning a pixel.
+            contenders = (scores - scores.amax(dim=0)).amax(dim=(1, 2)) > _CONTENDER_LOG_ODDS
+            probs = scores[contenders].softmax(dim=0)
+            result[contenders] = dense_crf(image, probs, **self.test_cfg.crf)
+        return marginals.clamp_min(1e-12).log()

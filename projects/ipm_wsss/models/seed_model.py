@@ -1,6 +1,6 @@
 """From an image and its tags to a Cam, over several scales and the mirror image."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -21,7 +21,8 @@ class SeedModel(StageModel):
 
     def __init__(self, data_preprocessor: dict | None, test_cfg: dict | None) -> None:
         super().__init__(data_preprocessor)
-        self.test_cfg = dict(scales=(1.0,), flip=False, threshold=0.15) | dict(test_cfg or {})
+        self.test_cfg: dict[str, Any] = dict(scales=(1.0,), flip=False, threshold=0.15)
+        self.test_cfg.update(test_cfg or {})
 
     def fuse(self, maps: Tensor) -> Tensor:
         """The branches' summed maps [branches, K, h, w] -> scores [K, h, w] in 0..1."""
@@ -61,5 +62,5 @@ def tag_vectors(samples: Samples, like: Tensor) -> Tensor:
 
 
 def _rescaled(image: Tensor, scale: float) -> Tensor:
-    size: Sequence[int] = [max(1, round(side * scale)) for side in image.shape[-2:]]
+    size = [max(1, round(side * scale)) for side in image.shape[-2:]]
     return image if scale == 1 else F.interpolate(image, size, mode="bicubic", antialias=True)

@@ -31,7 +31,7 @@ def dense_crf(
     Several problems on one image, as [N, K, H, W], share the work of building the kernels.
     """
     colours = image.cpu().numpy() if isinstance(image, Tensor) else np.asarray(image)
-    given = probs.detach() if isinstance(probs, Tensor) else torch.from_numpy(probs.copy())
+    given: Tensor = probs.detach() if isinstance(probs, Tensor) else torch.tensor(probs.copy())
     if colours.dtype != np.uint8 or given.ndim < 3 or colours.shape != (*given.shape[-2:], 3):
         raise ValueError(
             f"image must be uint8 [H, W, 3] and probs [K, H, W], not {colours.dtype} "

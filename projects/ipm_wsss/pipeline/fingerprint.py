@@ -43,9 +43,8 @@ def _outside_weights(settings: dict) -> Iterator[str]:
     for key, value in settings.items():
         if isinstance(value, dict):
             yield from _outside_weights(value)
-        elif key.endswith(("weights", "load_from")) and isinstance(value, str):
-            if not value.startswith("{run_dir}"):
-                yield value
+        elif key.endswith("weights") and isinstance(value, str) and "{run_dir}" not in value:
+            yield value
 
 
 def _of_file(path: Path) -> str:

@@ -10,7 +10,7 @@ from ..engine.config import read_config, resolve
 from ..engine.weights_hook import CONFIG_FILE
 from ..errors import InputError
 from ..store.files import write_json
-from ..store.images import IMAGE_SUFFIXES, id_within, mask_path, opened, visible_files
+from ..store.images import IMAGE_SUFFIXES, id_within, is_our_mask, mask_path, visible_files
 from ..store.weights import WEIGHTS_FILE, read_checkpoint
 from ..structures import Record
 
@@ -46,8 +46,8 @@ def _find_images(inputs: Sequence[Path], out: Path) -> dict[str, Path]:
             raise InputError(f"{given} does not exist.")
         folder = given if given.is_dir() else given.parent
         paths = visible_files(given, IMAGE_SUFFIXES) if given.is_dir() else [given]
-        if given.resolve() in out.resolve().parents:  # masks from an earlier call are no input
-            paths = [p for p in paths if not (out.resolve() in p.resolve().parents and _is_mask(p))]
+        if out.resolve().is_relative_to(given.resolve()):  # an earlier call's masks are no input
+            paths = [path for path in paths if not is_our_mask(path)]
         if not paths:
             raise InputError(f"{given} holds no images.")
         for path in paths:
@@ -63,10 +63,5 @@ def _protect_photos(images: dict[str, Path], out: Path) -> None:
     sources = {path.resolve() for path in images.values()}
     for image_id in images:
         target = mask_path(out, image_id)
-        if target.exists() and (target.resolve() in sources or not _is_mask(target)):
+        if target.exists() and (target.resolve() in sources or not is_our_mask(target)):
             raise InputError(f"A mask would overwrite the image {target}. Choose another --out.")
-
-
-def _is_mask(path: Path) -> bool:
-    with opened(path) as image:
-        return image.mode == "P"

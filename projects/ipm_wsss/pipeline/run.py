@@ -19,7 +19,7 @@ from ..store.run_folder import RunFolder, open_run
 from . import fingerprint
 from .launch import launch
 from .plan import Choices, Stage, plan
-from .scoring import SCORED_STAGES, score_stage
+from .scoring import score_stage
 
 
 def run(
@@ -61,11 +61,8 @@ def run(
                 later_work = sum(later.cost for later in stages[position:]) / stage.cost
                 stored.begin(stage.name, digest)
                 _run_stage(stage, data, stored, nproc, dict(label=label, later_work=later_work))
-            result = metrics["stages"][stage.name] = dict(seconds=stored.seconds(stage.name))
-            if stage.name in SCORED_STAGES:
-                result |= (
-                    score_stage(out / stage.name, records[stage.name], true_masks, classes) or {}
-                )
+            score = score_stage(out / stage.name, records[stage.name], true_masks, classes)
+            metrics["stages"][stage.name] = {"seconds": stored.seconds(stage.name), **(score or {})}
             write_json(out / "metrics.json", metrics)
     return metrics
 

@@ -9,12 +9,15 @@ from ..store.cams import cam_path, read_cam
 from ..store.images import Pixels, mask_path, read_mask
 from ..structures import Record
 
-SCORED_STAGES = ("seeds", "masks", "validation")
+_SCORED_STAGES = ("seeds", "masks", "validation")
 
 
 def score_stage(
     folder: Path, records: Sequence[Record], true_masks: dict[str, Path], classes: Sequence[str]
 ) -> Score | None:
+    """None for a stage that makes no masks, or none that has a true one."""
+    if folder.name not in _SCORED_STAGES:
+        return None
     counts = [
         count_pixels(_stored_mask(folder, record.id), true_masks[record.id], len(classes))
         for record in records

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from mmengine.model import ModuleList
 from mmseg.registry import MODELS
-from torch import Tensor, nn
+from torch import Tensor
 
 from ..errors import unknown
 from ..models.base import Samples, StageModel, set_mask
@@ -34,12 +35,7 @@ class RefinerChain(SeedLabeller):
         for name in order:
             if name not in refiners:
                 raise unknown("refiner", name, refiners)
-        self.refiners = nn.ModuleList(MODELS.build(refiners[name]) for name in order)
-
-    def init_weights(self) -> None:
-        for refiner in self.refiners:
-            if hasattr(refiner, "init_weights"):
-                refiner.init_weights()
+        self.refiners = ModuleList([MODELS.build(refiners[name]) for name in order])
 
     def label(self, image: Tensor, cam: Cam) -> Tensor:
         for refiner in self.refiners:

@@ -14,11 +14,13 @@ from ..structures import Cam
 
 @MODELS.register_module()
 class RandomWalkRefiner(BaseModule):
-    """Args:
-    network, weights: The config of an `EdgeNetwork`, and its trained checkpoint.
-    flip, pad_to: See `EdgeNetwork.edges`.
-    radius, beta, steps: See `ops.random_walk`.
-    threshold: The background's score, where the highest class score in the image is 1.
+    """Spreads the seeds on the edge network's grid.
+
+    Args:
+        network, weights: The config of an `EdgeNetwork`, and its trained checkpoint.
+        flip, pad_to: See `EdgeNetwork.edges`.
+        radius, beta, steps: See `ops.random_walk`.
+        threshold: The background's score, where the highest class score in the image is 1.
     """
 
     def __init__(

@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
+from PIL.PngImagePlugin import PngInfo
 
 from ..errors import InputError
 from .files import atomic
 
 Pixels = NDArray[np.uint8]
 
+_SOFTWARE = "ipm-wsss"
 IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
 
 # VOC's colours: the bits of a value are dealt out to red, green and blue, highest bit first.
@@ -59,8 +61,16 @@ def read_mask(path: Path) -> Pixels:
 def write_mask(path: Path, mask: Pixels) -> None:
     image = Image.fromarray(mask)
     image.putpalette([level for colour in PALETTE for level in colour])
+    signature = PngInfo()
+    signature.add_text("Software", _SOFTWARE)
     with atomic(path) as scratch:
-        image.save(scratch, format="PNG")
+        image.save(scratch, format="PNG", pnginfo=signature)
+
+
+def is_our_mask(path: Path) -> bool:
+    """Whether `write_mask` wrote this file, and so whether it is ours to replace."""
+    with opened(path) as image:
+        return image.info.get("Software") == _SOFTWARE
 
 
 def mask_path(folder: Path, image_id: str) -> Path:

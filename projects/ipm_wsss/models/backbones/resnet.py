@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 import torch.nn.functional as F
-from mmseg.models.backbones import ResNet
+from mmseg.models.backbones.resnet import BasicBlock, Bottleneck, ResNet
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
@@ -74,15 +74,14 @@ class FrozenNormResNet(ResNet):
             outputs.append(x)
         return tuple(outputs[level] for level in self.levels)
 
-    def _block(self, block: nn.Module, x: Tensor) -> Tensor:
-        parts = dict(block.named_children())
+    def _block(self, block: BasicBlock | Bottleneck, x: Tensor) -> Tensor:
         shortcut = x
-        if "downsample" in parts:
-            conv, norm = parts["downsample"].children()
-            shortcut = self._conv_norm(conv, norm, x)
-        x = self._conv_norm(parts["conv1"], parts["bn1"], x)
-        for layer in (2, 3) if "conv3" in parts else (2,):
-            x = self._conv_norm(parts[f"conv{layer}"], parts[f"bn{layer}"], x.relu_())
+        if block.downsample is not None:
+            shortcut = self._conv_norm(block.downsample[0], block.downsample[1], x)
+        x = self._conv_norm(block.conv1, block.norm1, x)
+        x = self._conv_norm(block.conv2, block.norm2, x.relu_())
+        if isinstance(block, Bottleneck):
+            x = self._conv_norm(block.conv3, block.norm3, x.relu_())
         return x.add_(shortcut).relu_()
 
     def _conv_norm(self, conv: nn.Conv2d, norm: nn.BatchNorm2d, x: Tensor) -> Tensor:

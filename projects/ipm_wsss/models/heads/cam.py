@@ -10,7 +10,7 @@ from ..losses.classification import tag_loss
 
 @MODELS.register_module()
 class LinearCamHead(nn.Module):
-    """A 1x1 convolution on the last level. `num_classes` counts the background, which has no map."""
+    """A 1x1 convolution on the last level. The background counts as a class, but has no map."""
 
     def __init__(self, in_channels: Sequence[int], num_classes: int) -> None:
         super().__init__()

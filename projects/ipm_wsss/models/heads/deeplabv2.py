@@ -1,6 +1,7 @@
 """DeepLab-v2's atrous spatial pyramid."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -8,16 +9,27 @@ from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from ...ops.maps import resize
 from ..base import Samples
 from ..losses.classification import pixel_loss
 
 
 @MODELS.register_module()
 class DeepLabV2Head(BaseDecodeHead):
-    """The sum of parallel dilated 3x3 convolutions, with nothing before or after them."""
+    """The sum of parallel dilated 3x3 convolutions, with nothing before or after them.
+
+    Args:
+        loss_upsampling: The loss is taken on a grid this many times finer than the logits'.
+        init_std: Of the initial weights.
+    """
 
     def __init__(
-        self, in_channels: int, num_classes: int, dilations: Sequence[int] = (6, 12, 18, 24)
+        self,
+        in_channels: int,
+        num_classes: int,
+        dilations: Sequence[int] = (6, 12, 18, 24),
+        loss_upsampling: int = 1,
+        init_std: float = 0.01,
     ) -> None:
         # Without out_channels the base class warns against a softmax over two classes.
         super().__init__(
@@ -26,11 +38,11 @@ class DeepLabV2Head(BaseDecodeHead):
             num_classes=num_classes,
             out_channels=num_classes,
             dropout_ratio=0,
-            init_cfg=dict(type="Normal", layer="Conv2d", std=0.01),
+            init_cfg=dict(type="Normal", layer="Conv2d", std=init_std),
         )
         del self.conv_seg, self.loss_decode
-        self.dilations = tuple(dilations)
-        self.branches = nn.ModuleList(
+        self.dilations, self.loss_upsampling = tuple(dilations), loss_upsampling
+        self.branches: Any = nn.ModuleList(
             nn.Conv2d(in_channels, num_classes, 3, padding=rate, dilation=rate)
             for rate in dilations
         )
@@ -54,4 +66,5 @@ class DeepLabV2Head(BaseDecodeHead):
 
     def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: Samples) -> dict[str, Tensor]:
         masks = self._stack_batch_gt(batch_data_samples)[:, 0]
-        return dict(loss_ce=pixel_loss(seg_logits, masks))
+        height, width = (side * self.loss_upsampling for side in seg_logits.shape[-2:])
+        return dict(loss_ce=pixel_loss(resize(seg_logits, (height, width)), masks))
