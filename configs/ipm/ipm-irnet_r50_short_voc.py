@@ -10,7 +10,8 @@ model = dict(
         type="ThreeBranchCamHead",
         num_classes=21,
         loss_info=dict(type="IpmInformationLoss", loss_weight=0.01),
-        loss_div=dict(type="IpmDiversityLoss", loss_weight=0.1, squared=True),
+        # At the paper's 0.1 the branches do not learn the tags in so few steps.
+        loss_div=dict(type="IpmDiversityLoss", loss_weight=0.01, squared=True),
     ),
     test_cfg=dict(gamma=0.8),
 )

@@ -18,7 +18,7 @@ train_dataloader = dict(
         ]
     ),
 )
-train_cfg = dict(epochs=1.25, min_iters=100)
+train_cfg = dict(epochs=1, min_iters=100)
 optim_wrapper = dict(
     _delete_=True, type="OptimWrapper", optimizer=dict(type="AdamW", lr=5e-3, weight_decay=0.01)
 )

@@ -4,10 +4,10 @@ import math
 
 import pytest
 import torch
-from mmseg.registry import MODELS
 from torch.distributions import Normal, kl_divergence
 from torch.testing import assert_close
 
+from ipm_wsss.models.heads.three_branch import ThreeBranchCamHead
 from ipm_wsss.models.losses.ipm import IpmDiversityLoss, IpmInformationLoss
 from ipm_wsss.models.necks.ipm import IpmNeck
 from ipm_wsss.ops.maps import difference_maps, final_cam
@@ -29,6 +29,12 @@ def transparent_neck(in_channels, alpha):
     neck.attention[0][-1].weight.data.zero_()
     neck.attention[0][-1].bias.data = torch.tensor(alpha).logit()
     return neck
+
+
+@pytest.fixture
+def head():
+    losses = dict(loss_info=dict(type="IpmInformationLoss"), loss_div=dict(type="IpmDiversityLoss"))
+    return ThreeBranchCamHead([4, 4], 2, **losses)
 
 
 def test_eq2_concatenates_the_perturbed_levels_on_the_last_grid():
@@ -109,21 +115,18 @@ def test_eq8_cosine_over_the_tagged_classes_of_tagged_images(squared, expected):
     near(IpmDiversityLoss(1.0, squared)(differences, tags), expected)
 
 
-def test_eq9_weighs_the_three_losses():
-    head = MODELS.build(
-        dict(
-            type="ThreeBranchCamHead",
-            in_channels=[4, 4],
-            num_classes=2,
-            loss_info=dict(type="IpmInformationLoss"),
-            loss_div=dict(type="IpmDiversityLoss"),
-        )
-    )
+def test_eq9_weighs_the_three_losses(head):
     # Differences (0, 1, 0) and (0, 1, 1); mean logits 2 and 1.
     maps = torch.stack([row(9, 0, 0), row(3, 3, 0), row(1, 1, 1)])[:, None]
     losses = head.loss(maps, torch.tensor([[[2.0]], [[4.0]]]), torch.ones(1, 1))
     classification = (math.log(1 + math.exp(-2)) + math.log(1 + math.exp(-1))) / 2
     near(sum(losses.values()), classification + 0.01 * 3 + 0.1 / math.sqrt(2))
+
+
+def test_eq8_has_a_bounded_gradient_on_a_barely_positive_map(head):
+    maps = torch.stack([row(9, 1, 0), row(1e-4, 5e-5, -1), row(1, 2, 1)])[:, None].requires_grad_()
+    head.loss(maps, torch.zeros(2, 1, 1), torch.ones(1, 1))["loss_div"].backward()
+    assert 0 < maps.grad.abs().max() < 1
 
 
 def test_eq10_adds_the_mean_difference():

@@ -29,15 +29,15 @@ def strided(size: Size, stride: int) -> Size:
     return -(-size[0] // stride), -(-size[1] // stride)
 
 
-def normalise(maps: Tensor) -> Tensor:
-    """Scale the positive part of each map [..., h, w] to a peak of 1. A dead map stays 0."""
+def normalise(maps: Tensor, least_peak: float = 0) -> Tensor:
+    """Divide the positive part of each map [..., h, w] by its peak, or by `least_peak` if more."""
     maps = maps.relu()
-    return maps / (maps.amax(dim=(-2, -1), keepdim=True) + EPS)
+    return maps / (maps.amax(dim=(-2, -1), keepdim=True).clamp_min(least_peak) + EPS)
 
 
-def difference_maps(classical: Tensor, perturbed: Tensor) -> Tensor:
+def difference_maps(classical: Tensor, perturbed: Tensor, least_peak: float = 0) -> Tensor:
     """Eq. 3 on normalised maps: [..., K, h, w], [branches, ..., K, h, w] -> the latter shape."""
-    return normalise(perturbed) - normalise(classical)
+    return normalise(perturbed, least_peak) - normalise(classical)
 
 
 def final_cam(classical: Tensor, perturbed: Tensor, gamma: float) -> Tensor:

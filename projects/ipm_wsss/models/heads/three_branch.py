@@ -9,6 +9,10 @@ from torch import Tensor, nn
 from ...ops.maps import difference_maps, final_cam
 from ..losses.classification import tag_loss
 
+# A young branch's peak is near 0. Dividing by it would let the diversity loss's gradient
+# drown the classification's.
+_LEAST_PEAK = 1.0
+
 
 @MODELS.register_module()
 class ThreeBranchCamHead(nn.Module):
@@ -42,7 +46,7 @@ class ThreeBranchCamHead(nn.Module):
         return dict(
             loss_cls=tag_loss(maps[1:], tags),
             loss_info=self.loss_info(information),
-            loss_div=self.loss_div(difference_maps(maps[0], maps[1:]), tags),
+            loss_div=self.loss_div(difference_maps(maps[0], maps[1:], _LEAST_PEAK), tags),
         )
 
     def fuse(self, maps: Tensor, gamma: float) -> Tensor:

@@ -11,6 +11,8 @@ from torch import Tensor, nn
 from ...ops.perturbation import mutual_information, perturb
 from .statistics import ChannelStatistics
 
+_INITIAL_ALPHA_LOGIT = -2.0  # little noise at first, while the branch learns what to keep
+
 
 class Perturbed(NamedTuple):
     features: list[Tensor]  # [B, channels, h, w] for each branch
@@ -57,6 +59,8 @@ class IpmNeck(nn.Module):
             )
             for _ in range(branches)
         )
+        for attend in self.attention:
+            attend.get_parameter("2.bias").data.fill_(_INITIAL_ALPHA_LOGIT)
 
     def forward(self, levels: Sequence[Tensor], seeds: Sequence[int] | None = None) -> Perturbed:
         """`seeds`, one an image, make its noise the same in whichever batch it comes."""
