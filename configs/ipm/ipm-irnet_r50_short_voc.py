@@ -16,7 +16,6 @@ model = dict(
     test_cfg=dict(gamma=0.8),
 )
 
-train_cfg = dict(epochs=2)
 optim_wrapper = dict(
     _delete_=True, type="OptimWrapper", optimizer=dict(type="AdamW", lr=1e-3, weight_decay=0.01)
 )

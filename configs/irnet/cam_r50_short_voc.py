@@ -9,15 +9,11 @@ train_dataloader = dict(
     dataset=dict(
         pipeline=[
             dict(type="LoadPhoto", max_side=640),
-            dict(type="RandomLongSide", between=(192, 320)),
+            dict(type="RandomLongSide", between=(176, 304)),
             dict(type="RandomFlip", prob=0.5),
-            dict(type="RandomCanvasCrop", size=224),
+            dict(type="RandomCanvasCrop", size=208),
             dict(type="PackTaggedInputs"),
         ]
     ),
 )
-train_cfg = dict(epochs=1, min_iters=100)
-optim_wrapper = dict(
-    optimizer=dict(_delete_=True, type="AdamW", lr=5e-5, weight_decay=0.01),
-    paramwise_cfg=dict(custom_keys=dict(head=dict(lr_mult=100))),
-)
+train_cfg = dict(epochs=2, min_iters=100)

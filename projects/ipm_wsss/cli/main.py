@@ -60,7 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     run.add_argument("--seed", type=_within(0, 2**31 - 1), default=0, metavar="N")
     run.add_argument(
-        "--nproc", type=_within(1, 1024), default=1, metavar="N", help="processes: one a GPU"
+        "--nproc", type=_within(1, 1024), metavar="N", help="processes for every stage: one a GPU"
     )
     add_cfg_options(run, "KEY goes to every stage that has it, STAGE.KEY to that stage")
 

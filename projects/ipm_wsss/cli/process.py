@@ -3,7 +3,6 @@
 import argparse
 import os
 import sys
-import warnings
 from collections.abc import Callable
 
 from ..errors import InputError
@@ -19,7 +18,6 @@ def exit_status(work: Callable[[], object]) -> int:
     """Do `work`. Wrong input gives one message and 2; anything else keeps its traceback."""
     # Huge pages spare the kernel a fault for every 4 KB of every feature map on a CPU.
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
-    warnings.filterwarnings("ignore", module=r"mm(cv|seg)\.")  # about compiled ops that we skip
     try:
         work()
     except InputError as error:

@@ -3,6 +3,7 @@
 import atexit
 import logging
 import os
+import warnings
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -99,8 +100,10 @@ def _build_runner(config: Config, action: str) -> StageRunner:
     loader = config.get(f"{action}_dataloader")
     if not loader:
         raise InputError(f"This config has nothing to {action}: it has no {action}_dataloader.")
-    with redirect_stdout(None):  # it announces optional packages that it cannot find
-        import_modules_from_strings("mmseg.datasets")
+    # Importing these announces optional packages and compiled ops, none of which we use.
+    with redirect_stdout(None), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        import_modules_from_strings(["mmseg.datasets", "mmseg.models"])
     import_modules_from_strings(**config.custom_imports)
     init_default_scope(config.default_scope)
     classes = DATASETS.build(loader["dataset"]).metainfo["classes"]

@@ -17,7 +17,7 @@ from ..store.classes import write_classes
 from ..store.files import write_json
 from ..store.run_folder import RunFolder, open_run
 from . import fingerprint
-from .launch import launch
+from .launch import default_processes, launch
 from .plan import Choices, Stage, plan
 from .scoring import score_stage
 
@@ -28,7 +28,7 @@ def run(
     choices: Choices,
     until_masks: bool = False,
     truth: Path | None = None,
-    nproc: int = 1,
+    nproc: int | None = None,
 ) -> dict[str, Any]:
     """Returns what `metrics.json` holds."""
     folder = VocFolder(data)
@@ -41,7 +41,7 @@ def run(
     if not any(record.id in true_masks for record in held_out):
         left_out.add("validation")
     stages = [stage for stage in plan(choices) if stage.name not in left_out]
-    _check_processes(nproc, stages)
+    _check_processes(nproc or 1, stages)
     records = {s.name: held_out if s.name == "validation" else training for s in stages}
     prints = [fingerprint.of_data(training, classes)]
     for stage in stages:
@@ -60,7 +60,8 @@ def run(
             else:
                 later_work = sum(later.cost for later in stages[position:]) / stage.cost
                 stored.begin(stage.name, digest)
-                _run_stage(stage, data, stored, nproc, dict(label=label, later_work=later_work))
+                ranks = nproc or default_processes(stage.action, len(records[stage.name]))
+                _run_stage(stage, data, stored, ranks, dict(label=label, later_work=later_work))
             score = score_stage(out / stage.name, records[stage.name], true_masks, classes)
             metrics["stages"][stage.name] = {"seconds": stored.seconds(stage.name), **(score or {})}
             write_json(out / "metrics.json", metrics)

@@ -38,9 +38,10 @@ class DeepLabV2Head(BaseDecodeHead):
             num_classes=num_classes,
             out_channels=num_classes,
             dropout_ratio=0,
+            loss_decode=[],
             init_cfg=dict(type="Normal", layer="Conv2d", std=init_std),
         )
-        del self.conv_seg, self.loss_decode
+        del self.conv_seg
         self.dilations, self.loss_upsampling = tuple(dilations), loss_upsampling
         self.branches: Any = nn.ModuleList(
             nn.Conv2d(in_channels, num_classes, 3, padding=rate, dilation=rate)
