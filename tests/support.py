@@ -13,6 +13,10 @@ from ipm_wsss.store.images import read_mask
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 
+two_ranks = pytest.mark.skipif(
+    torch.cuda.device_count() == 1, reason="needs two GPUs or none; empty CUDA_VISIBLE_DEVICES"
+)
+
 # Random, very narrow networks: quick, and no download.
 TINY_BACKBONE = {"depth": 18, "width": 8, "weights": None}
 TINY_RUN = [

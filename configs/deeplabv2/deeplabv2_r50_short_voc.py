@@ -13,26 +13,25 @@ train_dataloader = dict(
     batch_size=8,
     dataset=dict(
         pipeline=[
-            dict(type="LoadPhoto", max_side=384),
+            dict(type="LoadPhoto", max_side=352),
             dict(type="LoadPseudoMask", folder="{run_dir}/masks"),
-            dict(type="RandomRatio", between=(0.7, 1.1), interpolation="bilinear"),
-            dict(type="RandomCanvasCrop", size=241, top_left=True),
+            dict(type="RandomRatio", between=(0.7, 1.05), interpolation="bilinear"),
+            dict(type="RandomCanvasCrop", size=209, top_left=True),
             dict(type="RandomFlip", prob=0.5),
             dict(type="PackTaggedInputs"),
         ]
     ),
 )
-train_cfg = dict(epochs=4, min_iters=200, max_iters=None)
+train_cfg = dict(epochs=3, min_iters=200, max_iters=None)
 optim_wrapper = dict(
-    _delete_=True,
-    type="OptimWrapper",
-    optimizer=dict(type="AdamW", lr=6e-5, weight_decay=0.01),
-    paramwise_cfg=dict(custom_keys=dict(decode_head=dict(lr_mult=3))),
+    optimizer=dict(lr=1.5e-3),
+    paramwise_cfg=dict(_delete_=True, custom_keys=dict(decode_head=dict(lr_mult=2))),
+    clip_grad=dict(max_norm=20),
 )
 param_scheduler = [
     dict(type="LinearLR", start_factor=0.1, end=30, by_epoch=False),
     dict(type="PolyLR", power=0.9, by_epoch=False),
 ]
 
-test_pipeline = [dict(type="LoadPhoto", max_side=416), dict(type="PackTaggedInputs")]
+test_pipeline = [dict(type="LoadPhoto", max_side=384), dict(type="PackTaggedInputs")]
 test_dataloader = dict(dataset=dict(pipeline=test_pipeline))

@@ -2,7 +2,7 @@ _base_ = "cam_r50_paper_voc.py"
 
 run_dir = "work_dirs/short"
 
-model = dict(test_cfg=dict(scales=(0.9, 0.45), flip=False, threshold=0.15))
+model = dict(test_cfg=dict(scales=(0.9, 0.45), flip=False, threshold=0.2))
 
 train_dataloader = dict(
     batch_size=8,

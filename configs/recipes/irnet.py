@@ -5,21 +5,21 @@
 #   copies       settings taken from an earlier stage, so that --cfg-options reaches both
 #   cost         rough share of the time, for the estimate of time left
 stages = dict(
-    classifier=dict(train="irnet/cam_r50_{schedule}_voc.py", cost=dict(short=10, paper=12)),
+    classifier=dict(train="irnet/cam_r50_{schedule}_voc.py", cost=dict(short=11, paper=12)),
     ipm=None,
-    seeds=dict(weights_of="classifier", cost=dict(short=10, paper=9)),
+    seeds=dict(weights_of="classifier", cost=dict(short=9, paper=9)),
     confident=dict(
-        test="irnet/confident_{schedule}_voc.py", serves="walk", cost=dict(short=2, paper=1)
+        test="irnet/confident_{schedule}_voc.py", serves="walk", cost=dict(short=1.3, paper=1)
     ),
     edges=dict(
-        train="irnet/edge_r50_{schedule}_voc.py", serves="walk", cost=dict(short=5, paper=7)
+        train="irnet/edge_r50_{schedule}_voc.py", serves="walk", cost=dict(short=3, paper=7)
     ),
     masks=dict(
         test="irnet/walk_r50_{schedule}_voc.py",
         copies={"model.refiners.walk.network": "edges.model"},
         cost=dict(short=8, paper=2),
     ),
-    segmenter=dict(train="deeplabv2/{segmenter}_{schedule}_voc.py", cost=dict(short=35, paper=230)),
-    validation=dict(weights_of="segmenter", cost=dict(short=2, paper=1)),
+    segmenter=dict(train="deeplabv2/{segmenter}_{schedule}_voc.py", cost=dict(short=19, paper=230)),
+    validation=dict(weights_of="segmenter", cost=dict(short=1, paper=1)),
 )
 segmenter = dict(short="deeplabv2-r50", paper="deeplabv2-r101")

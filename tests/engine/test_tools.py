@@ -13,7 +13,9 @@ from ipm_wsss.errors import InputError
 from ipm_wsss.evaluation.folders import score_folders
 from ipm_wsss.store.classes import read_classes
 from ipm_wsss.store.weights import read_checkpoint
-from support import ROOT, config, masks_of
+from support import ROOT, config, masks_of, two_ranks
+
+pytestmark = two_ranks
 
 CAM, IPM = "irnet/cam_r50_short_voc.py", "ipm/ipm-irnet_r50_short_voc.py"
 CONFIDENT, EDGE = "irnet/confident_short_voc.py", "irnet/edge_r50_short_voc.py"

@@ -23,13 +23,13 @@ class ProgressHook(Hook):
 
     @master_only
     def before_test(self, runner: Runner) -> None:
-        self._start(len(runner.test_dataloader), 0, "image")
+        self._start(len(runner.test_dataloader.dataset), 0, "image")
 
     def after_train_iter(self, runner: Runner, *_: Any, **__: Any) -> None:
-        self._advance()
+        self._advance(1)
 
     def after_test_iter(self, runner: Runner, *_: Any, **__: Any) -> None:
-        self._advance()
+        self._advance(runner.test_dataloader.batch_size * runner.world_size)
 
     @master_only
     def after_run(self, runner: Runner) -> None:
@@ -48,11 +48,11 @@ class ProgressHook(Hook):
         )
 
     @master_only
-    def _advance(self) -> None:
+    def _advance(self, amount: int) -> None:
         bar = self._bar
-        done = bar.n + 1
+        done = min(bar.n + amount, bar.total)
         pace = bar.format_dict["elapsed"] / (done - bar.initial)
         left = pace * (bar.total - done + bar.total * self.later_work)
         if self.later_work:
             bar.set_postfix_str(f"run: about {max(1, round(left / 60))} min left", refresh=False)
-        bar.update()
+        bar.update(done - bar.n)
