@@ -7,6 +7,7 @@ from mmseg.registry import MODELS
 from mmseg.structures import SegDataSample
 from torch.testing import assert_close
 
+from ipm_wsss.models.heads.cam import LinearCamHead
 from ipm_wsss.models.heads.deeplabv2 import DeepLabV2Head
 from ipm_wsss.models.precision import autocast
 from ipm_wsss.ops import dense_crf
@@ -41,6 +42,13 @@ def test_seeds_sum_the_scales_and_the_mirror_for_tagged_classes():
     cam = model(image, [sample((64, 96))], mode="predict")[0].cam
     assert cam.class_ids.tolist() == [1, 5]
     assert_close(cam.scores, expected, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize(("classes", "divisor"), [(1, 20), (3, 20), (20, 20), (80, 80)])
+def test_few_classes_take_no_larger_steps_than_twenty(classes, divisor):
+    maps = torch.zeros(1, classes, 1, 1, requires_grad=True)
+    LinearCamHead([4], classes + 1).loss(maps, torch.zeros(1, classes))["loss_cls"].backward()
+    assert_close(maps.grad, torch.full_like(maps, 0.5 / divisor))
 
 
 def test_ipm_passes_the_backbone_once_and_trains_only_its_branches():

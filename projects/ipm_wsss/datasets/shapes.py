@@ -41,7 +41,8 @@ def _scene(generator: np.random.Generator, side: int) -> tuple[Pixels, Pixels]:
     blotches = generator.normal((110, 130, 110), 22, (5, 5, 3)).clip(0, 255).astype(np.uint8)
     image = np.array(Image.fromarray(blotches).resize((width, height)), dtype=float)
     labels = Image.new("L", (width, height))
-    for kind in generator.choice(len(SHAPES), generator.integers(1, 3), replace=False).tolist():
+    count = generator.choice(3, p=(0.15, 0.55, 0.3))
+    for kind in generator.choice(len(SHAPES), count, replace=False).tolist():
         radius = generator.uniform(0.22, 0.34) * side
         x, y = generator.uniform(0.25, 0.75, 2) * (width, height)
         ImageDraw.Draw(labels).regular_polygon(

@@ -8,16 +8,27 @@ from ..store.run_folder import open_run
 from .plan import Choices
 from .run import run
 
-_SIDE = 128
+_SIDE = 160
 _PIPELINE = "train_dataloader.dataset.pipeline"
 _OPTIONS = {
     "model.backbone.depth": 18,
     "model.backbone.weights": "hf://timm/resnet18.tv_in1k",
-    "segmenter.model.decode_head.in_channels": 512,
-    "train_cfg.max_iters": 60,
-    **{f"{stage}.{_PIPELINE}.1.between": (112, 160) for stage in ("classifier", "ipm")},
+    "train_cfg.max_iters": 80,
+    # No last stage: it would see the whole of so small an image from every pixel.
+    "classifier.model.backbone.levels": (1, 2, 3),
+    "edges.model.backbone.levels": (0, 1, 2, 3),
+    "segmenter.model.backbone.levels": (3,),
+    "segmenter.model.decode_head.in_channels": 256,
+    "segmenter.model.decode_head.dilations": (1, 2, 3, 4),
+    "segmenter.optim_wrapper.optimizer.lr": 0.01,
+    "classifier.optim_wrapper.optimizer.lr": 1.0,
+    "seeds.model.test_cfg": dict(scales=(1.0, 1.5), flip=True, threshold=0.35),
+    "confident.model.foreground": 0.5,
+    "confident.model.background": 0.25,
+    "masks.model.refiners.walk.threshold": 0.4,
+    **{f"{stage}.{_PIPELINE}.1.between": (140, 180) for stage in ("classifier", "ipm")},
     **{f"{stage}.{_PIPELINE}.3.size": _SIDE for stage in ("classifier", "ipm", "segmenter")},
-    f"edges.{_PIPELINE}.4.size": _SIDE,
+    f"edges.{_PIPELINE}.4.size": 128,
 }
 
 

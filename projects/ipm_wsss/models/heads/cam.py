@@ -7,6 +7,10 @@ from torch import Tensor, nn
 
 from ..losses.classification import tag_loss
 
+# IRNet's SGD rates suit a mean over 20 classes. A mean over fewer makes each class's step
+# that much larger, and training diverges.
+_TUNED_CLASSES = 20
+
 
 @MODELS.register_module()
 class LinearCamHead(nn.Module):
@@ -21,4 +25,4 @@ class LinearCamHead(nn.Module):
         return self.classifier(levels[-1])
 
     def loss(self, maps: Tensor, tags: Tensor) -> dict[str, Tensor]:
-        return dict(loss_cls=tag_loss(maps, tags))
+        return dict(loss_cls=tag_loss(maps, tags) * min(1, tags.shape[1] / _TUNED_CLASSES))
