@@ -42,6 +42,7 @@ def test_other_names_are_sorted(data):
 
 def test_train_aug_comes_before_train(data):
     (data / TRAIN).with_name("train_aug.txt").write_text("shapes_0002\n")
+    tag(data, 2, "disc")
     assert list(tags(data)) == ["shapes_0002"]
 
 
