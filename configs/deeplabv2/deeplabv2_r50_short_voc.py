@@ -5,7 +5,7 @@ run_dir = "work_dirs/short"
 # Output stride 16 and one scale: far less arithmetic, so more images seen in the time.
 model = dict(
     backbone=dict(strides=(1, 2, 2, 1), dilations=(1, 1, 1, 2), frozen_stages=2),
-    decode_head=dict(dilations=(3, 6, 9, 12), loss_upsampling=4, init_std=1e-4),
+    decode_head=dict(dilations=(2, 4, 6, 8), loss_upsampling=4, balance=0.3, init_std=1e-4),
     extra_scales=(),
 )
 
@@ -22,10 +22,10 @@ train_dataloader = dict(
         ]
     ),
 )
-train_cfg = dict(epochs=3, min_iters=200, max_iters=None)
+train_cfg = dict(epochs=5.5, min_iters=200, max_iters=None)
 optim_wrapper = dict(
-    optimizer=dict(lr=1.5e-3),
-    paramwise_cfg=dict(_delete_=True, custom_keys=dict(decode_head=dict(lr_mult=2))),
+    optimizer=dict(lr=1e-3),
+    paramwise_cfg=dict(_delete_=True, custom_keys=dict(decode_head=dict(lr_mult=3))),
     clip_grad=dict(max_norm=20),
 )
 param_scheduler = [

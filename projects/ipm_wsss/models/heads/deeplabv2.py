@@ -20,6 +20,7 @@ class DeepLabV2Head(BaseDecodeHead):
 
     Args:
         loss_upsampling: The loss is taken on a grid this many times finer than the logits'.
+        balance: How far the loss evens out the classes: 0 not at all, 1 fully.
         init_std: Of the initial weights.
     """
 
@@ -29,6 +30,7 @@ class DeepLabV2Head(BaseDecodeHead):
         num_classes: int,
         dilations: Sequence[int] = (6, 12, 18, 24),
         loss_upsampling: int = 1,
+        balance: float = 0,
         init_std: float = 0.01,
     ) -> None:
         # Without out_channels the base class warns against a softmax over two classes.
@@ -43,6 +45,7 @@ class DeepLabV2Head(BaseDecodeHead):
         )
         del self.conv_seg
         self.dilations, self.loss_upsampling = tuple(dilations), loss_upsampling
+        self.balance = balance
         self.branches: Any = nn.ModuleList(
             nn.Conv2d(in_channels, num_classes, 3, padding=rate, dilation=rate)
             for rate in dilations
@@ -68,4 +71,4 @@ class DeepLabV2Head(BaseDecodeHead):
     def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: Samples) -> dict[str, Tensor]:
         masks = self._stack_batch_gt(batch_data_samples)[:, 0]
         height, width = (side * self.loss_upsampling for side in seg_logits.shape[-2:])
-        return dict(loss_ce=pixel_loss(resize(seg_logits, (height, width)), masks))
+        return dict(loss_ce=pixel_loss(resize(seg_logits, (height, width)), masks, self.balance))

@@ -1,6 +1,7 @@
 """Cross-entropies: of maps against an image's tags, and of logits against a mask."""
 
 import torch.nn.functional as F
+from mmengine.dist import all_reduce
 from torch import Tensor
 
 from ...ops.maps import resize_labels
@@ -16,8 +17,15 @@ def tag_loss(maps: Tensor, tags: Tensor) -> Tensor:
     )
 
 
-def pixel_loss(logits: Tensor, masks: Tensor) -> Tensor:
-    """Cross-entropy of `logits` [B, C, h, w], with `masks` [B, H, W] shrunk to their grid."""
+def pixel_loss(logits: Tensor, masks: Tensor, balance: float = 0) -> Tensor:
+    """Cross-entropy of `logits` [B, C, h, w], with `masks` [B, H, W] shrunk to their grid.
+
+    A pixel weighs its class's area in the global batch to the power of -`balance`.
+    """
     labels = resize_labels(masks, (logits.shape[-2], logits.shape[-1]))
-    total = F.cross_entropy(logits, labels, ignore_index=IGNORE, reduction="sum")
-    return global_mean(total, (labels != IGNORE).sum())
+    own = labels.flatten().bincount(minlength=IGNORE + 1)[: logits.shape[1]]
+    areas = own.clone()
+    all_reduce(areas)
+    weights = (areas.clamp_min(1) / areas.max().clamp_min(1)) ** -balance
+    total = F.cross_entropy(logits, labels, weights, ignore_index=IGNORE, reduction="sum")
+    return global_mean(total, (own * weights).sum())
