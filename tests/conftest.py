@@ -7,7 +7,7 @@ from mmengine.registry import init_default_scope
 import ipm_wsss.register  # noqa: F401
 from ipm_wsss.cli.main import main
 from ipm_wsss.datasets.shapes import write_shapes
-from support import TINY_RUN
+from support import TINY_IRNET, run_dino
 
 
 @pytest.fixture(autouse=True)
@@ -33,5 +33,13 @@ def data(shapes, tmp_path):
 @pytest.fixture(scope="session")
 def finished_run(shapes, tmp_path_factory):
     out = tmp_path_factory.mktemp("run") / "it's a run"
-    assert main(["run", str(shapes), "--out", str(out), "--cfg-options", *TINY_RUN]) == 0
+    arguments = ["--out", str(out), "--recipe", "irnet-ipm", "--cfg-options", *TINY_IRNET]
+    assert main(["run", str(shapes), *arguments]) == 0
+    return out
+
+
+@pytest.fixture(scope="session")
+def dino_run(shapes, tmp_path_factory):
+    out = tmp_path_factory.mktemp("dino") / "it's a run"
+    assert run_dino(shapes, out) == 0
     return out

@@ -6,9 +6,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
+from ipm_wsss.cli.main import main
+from ipm_wsss.datasets.check import check_images
+from ipm_wsss.datasets.readers import read_collection
 from ipm_wsss.engine.config import read_config, resolve
-from ipm_wsss.store.images import read_mask
+from ipm_wsss.store.masks import read_mask
+from ipm_wsss.store.weights import read_checkpoint
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
@@ -19,7 +24,7 @@ two_ranks = pytest.mark.skipif(
 
 # Random, very narrow networks: quick, and no download.
 TINY_BACKBONE = {"depth": 18, "width": 8, "weights": None}
-TINY_RUN = [
+TINY_IRNET = [
     "model.backbone.depth=18",
     "model.backbone.weights=None",
     "model.backbone.frozen_stages=-1",
@@ -29,6 +34,50 @@ TINY_RUN = [
     "segmenter.model.decode_head.in_channels=64",
     "classifier.optim_wrapper.optimizer.lr=0.001",
 ]
+TINY_DINO = [
+    "model.backbone.size=(64,1,64,False)",
+    "model.backbone.weights=None",
+    "model.backbone.patches=24",
+    "train_cfg.max_iters=4",
+    "train_dataloader.batch_size=3",
+]
+
+
+def run_dino(data, out, *arguments, options=()):
+    words = [str(word) for word in (data, "--out", out, *arguments)]
+    return main(["run", *words, "--cfg-options", *TINY_DINO, *options])
+
+
+def photos(folder, *names):
+    """Small images that all differ."""
+    for number, name in enumerate(names):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        noise = np.random.default_rng(number).integers(256, size=(12, 16, 3), dtype=np.uint8)
+        Image.fromarray(noise).save(folder / name)
+    return folder
+
+
+def tags_in(data, tags_file=None):
+    """Image -> its tags' names; or the error that would stop a run."""
+    collection = read_collection(data, tags_file)
+    check_images(collection.training, collection.problems)
+    return {
+        record.id + record.image.suffix: [collection.classes[tag] for tag in record.tags]
+        for record in collection.training
+    }
+
+
+def stages(out):
+    return json.loads((out / "metrics.json").read_text())["stages"]
+
+
+def skipped(capsys):
+    lines = capsys.readouterr().err.splitlines()
+    return [line.split()[1].rstrip(":") for line in lines if line.endswith("already done")]
+
+
+def weights(out, stage):
+    return read_checkpoint(out / stage / "weights.pth")["state_dict"]
 
 
 def config(name, **options):
@@ -59,4 +108,5 @@ def reference_weights(name, rename):
 
 
 def masks_of(folder):
-    return {path.stem: read_mask(path).tolist() for path in Path(folder).iterdir()}
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {p.relative_to(folder).as_posix()[:-4]: read_mask(p).tolist() for p in files}

@@ -9,8 +9,6 @@ env_cfg = dict(mp_cfg=dict(mp_start_method="fork", opencv_num_threads=0))
 log_processor = dict(by_epoch=False)
 default_hooks = dict(
     logger=dict(type="LoggerHook", interval=20, log_metric_by_epoch=False),
-    checkpoint=dict(
-        type="CheckpointHook", by_epoch=False, interval=200, max_keep_ckpts=1, save_last=False
-    ),
+    checkpoint=dict(type="ResumePointHook", interval=200),
     weights=dict(type="FinalWeightsHook"),
 )

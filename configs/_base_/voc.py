@@ -1,5 +1,6 @@
-# Any folder in the VOC layout. Heads are resized to its classes.
+# Anything that `ipm-wsss run` takes as DATA and --tags. Heads are resized to its classes.
 data_root = "data/VOCdevkit/VOC2012"
+tags_file = None
 
 imagenet_normalisation = dict(
     mean=[123.675, 116.28, 103.53], std=[58.395, 57.12, 57.375], bgr_to_rgb=True
@@ -11,7 +12,7 @@ test_dataloader = dict(
     num_workers=2,
     sampler=dict(type="DefaultSampler", shuffle=False, round_up=False),
     dataset=dict(
-        type="VocTagDataset",
+        type="TaggedImageDataset",
         data_root="{data_root}",
         pipeline=[dict(type="LoadPhoto", max_side=512), dict(type="PackTaggedInputs")],
     ),

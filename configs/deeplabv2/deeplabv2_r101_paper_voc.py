@@ -29,7 +29,7 @@ train_dataloader = dict(
     batch_size=10,
     num_workers=4,
     dataset=dict(
-        type="VocTagDataset",
+        type="TaggedImageDataset",
         data_root="{data_root}",
         pipeline=[
             dict(type="LoadPhoto", max_side=512),

@@ -7,6 +7,7 @@ model = dict(
     backbone=dict(strides=(1, 2, 2, 1), dilations=(1, 1, 1, 2), frozen_stages=2),
     decode_head=dict(dilations=(2, 4, 6, 8), loss_upsampling=4, balance=0.3, init_std=1e-4),
     extra_scales=(),
+    test_cfg=dict(mirror=0.75),
 )
 
 train_dataloader = dict(

@@ -23,7 +23,7 @@ train_dataloader = dict(
     batch_size=16,
     num_workers=4,
     dataset=dict(
-        type="VocTagDataset",
+        type="TaggedImageDataset",
         data_root="{data_root}",
         pipeline=[
             dict(type="LoadPhoto", max_side=640),

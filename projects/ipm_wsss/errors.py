@@ -7,6 +7,13 @@ from difflib import get_close_matches
 class InputError(Exception):
     """Wrong input. Commands print the message alone and exit with status 2."""
 
+    @classmethod
+    def listing(cls, problems: Sequence[str], limit: int = 50) -> "InputError":
+        """One error for several problems, a line each."""
+        rest = [f"... and {len(problems) - limit} more."] if len(problems) > limit else []
+        heading = [f"{len(problems)} problems:"] if len(problems) > 1 else []
+        return cls("\n".join([*heading, *problems[:limit], *rest]))
+
 
 def some(items: Sequence[str], limit: int = 5) -> str:
     """The first few of `items`, for a message."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,18 @@ class Record:
 
 
 @dataclass(frozen=True)
+class Collection:
+    """A user's images and tags, in whatever layout they came."""
+
+    image_folder: Path
+    classes: tuple[str, ...]  # by mask value
+    training: list[Record]
+    held_out: list[Record]  # to score the segmenter on; their tags are never read
+    problems: list[str] = field(default_factory=list)  # any of these stops a run
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Cam:
     """Evidence for each tagged class of one image, on any grid that spans the whole image."""
 
@@ -34,8 +46,19 @@ class Cam:
     scores: Tensor  # [K, h, w]
     background: Tensor  # the score that a class must beat: one number, or a map [h, w]
     image_size: Size
+    features: Tensor | None = None  # [C, h', w'] from a frozen backbone, for refiners; not stored
+    difference: Tensor | None = None  # [h, w]: what IPM added or took away, for the report
 
     def to(self, device: torch.device) -> Cam:
-        tensors = (self.class_ids, self.scores, self.background)
-        class_ids, scores, background = (tensor.to(device) for tensor in tensors)
-        return Cam(class_ids, scores, background, self.image_size)
+        moved = {
+            name: value.to(device) for name, value in vars(self).items() if hasattr(value, "to")
+        }
+        return replace(self, **moved)
+
+
+@dataclass(frozen=True)
+class Patches:
+    """What a frozen backbone sees in an image, on a grid that spans all of it."""
+
+    features: Tensor  # [..., C, h, w], each of unit length
+    attention: Tensor  # [..., h, w]: where the class token looks, a guess at where objects are

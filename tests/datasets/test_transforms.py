@@ -5,7 +5,7 @@ from PIL import Image
 from ipm_wsss.datasets.augmentation import RandomCanvasCrop, RandomLongSide
 from ipm_wsss.datasets.loading import LoadPhoto, LoadPseudoMask
 from ipm_wsss.errors import InputError
-from ipm_wsss.store.images import write_mask
+from ipm_wsss.store.masks import write_mask
 
 
 def labelled(height, width):

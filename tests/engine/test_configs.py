@@ -20,7 +20,8 @@ def rates(name):
 def test_every_config_builds_and_keeps_to_its_schedules_folder(path):
     settings = config(path)
     assert type(MODELS.build(settings.model)).__name__ == settings.model.type
-    assert settings.work_dir.startswith(f"work_dirs/{path.stem.split('_')[-2]}/")
+    folder = "dino" if "dino" in f"{path.parent.name}/{path.stem}" else path.stem.split("_")[-2]
+    assert settings.work_dir.startswith(f"work_dirs/{folder}/")
 
 
 def test_deeplab_rates_and_frozen_batchnorm():

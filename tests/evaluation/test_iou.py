@@ -6,7 +6,7 @@ from PIL import Image
 from ipm_wsss.errors import InputError
 from ipm_wsss.evaluation.iou import count_pixels, summarise
 from ipm_wsss.evaluation.metric import ExactIoUMetric
-from ipm_wsss.store.images import write_mask
+from ipm_wsss.store.masks import read_mask, write_mask
 
 CLASSES = ["background", "cat", "dog", "bird"]
 
@@ -25,7 +25,7 @@ def test_one_confusion_over_all_images(tmp_path):
 
 
 def test_counts_beyond_float32_stay_exact():
-    many, one = np.array([[2**25], [2**25]]), np.array([[0], [1]])
+    many, one = np.array([[2**25]] * 3 + [[0]]), np.array([[0], [1], [0], [0]])
     assert summarise([many, one], ["a"])["mIoU"] == 100 * 2**25 / (2**25 + 1)
 
 
@@ -38,10 +38,33 @@ def test_masks_that_do_not_fit_are_refused(tmp_path, predicted, truth, message):
         counts(tmp_path, predicted, truth)
 
 
-def test_colour_truth_is_refused(tmp_path):
-    Image.new("RGB", (1, 1)).save(tmp_path / "a.png")
-    with pytest.raises(InputError, match="mode RGB"):
+@pytest.mark.parametrize(
+    "pixels",
+    [
+        np.array([[[0, 0, 0], [0, 128, 0], [224, 224, 192]]], np.uint8),
+        np.array([[[0, 0, 0], [2, 2, 2], [255, 255, 255]]], np.uint8),
+        np.array([[0, 2, 255]], np.uint16),
+    ],
+    ids=["VOC's colours", "grey as RGB", "16 bits"],
+)
+def test_truth_as_other_tools_save_it(tmp_path, pixels):
+    Image.fromarray(pixels).save(tmp_path / "a.png")
+    assert read_mask(tmp_path / "a.png").tolist() == [[0, 2, 255]]
+
+
+def test_truth_in_unknown_colours_is_refused(tmp_path):
+    Image.new("RGB", (1, 1), (250, 10, 10)).save(tmp_path / "a.png")
+    with pytest.raises(InputError, match=r"RGB mask.*\(250, 10, 10\)"):
         count_pixels(np.zeros((1, 1), np.uint8), tmp_path / "a.png", 2)
+
+
+def test_black_and_white_truth_is_one_class(tmp_path):
+    write_mask(tmp_path / "a.png", np.array([[0, 0, 0, 255, 255]], np.uint8))
+    predicted = np.array([[0, 0, 1, 1, 0]], np.uint8)
+    score = summarise([count_pixels(predicted, tmp_path / "a.png", 2)], CLASSES[:2])
+    assert score["IoU"] == {"background": 50, "cat": 100 / 3}
+    with pytest.raises(InputError, match="only 0 and 255"):
+        summarise([count_pixels(predicted, tmp_path / "a.png", 4)], CLASSES)
 
 
 def test_the_metric_counts_each_image_with_truth_once(tmp_path):

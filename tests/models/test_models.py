@@ -117,16 +117,19 @@ def test_deeplab_has_four_losses_and_they_are_0_on_an_unlabelled_crop():
 def test_deeplabs_crf_sees_true_colours_and_may_skip_hopeless_classes(shapes):
     model, photo = (
         tiny(DEEPLAB),
-        torch.from_numpy(read_photo(shapes / "JPEGImages/shapes_0000.jpg")),
+        torch.from_numpy(read_photo(shapes / "JPEGImages/shapes_0000.jpg")[0]),
     )
     logits = resize(torch.randn(1, 21, 4, 4), photo.shape[:2])
     logits[:, 2:18] -= 9
-    model.encode_decode = lambda *_: logits
+    model._forward = lambda *_: logits
     inputs = model.data_preprocessor(dict(inputs=[photo.flip(-1).permute(2, 0, 1)]))["inputs"]
     ours = model(inputs, mode="predict")[0].pred_sem_seg.data[0]
     expected = dense_crf(photo, logits[0].softmax(dim=0)).argmax(dim=0)
     assert (expected != logits[0].argmax(dim=0)).float().mean() > 0.1
     assert (ours == expected).float().mean() > 0.99
+    model.test_cfg.logits = False
+    lean = model(inputs, [sample(tuple(photo.shape[:2]))], mode="predict")[0]
+    assert torch.equal(lean.pred_sem_seg.data[0].long(), ours) and "seg_logits" not in lean
 
 
 def test_deeplab_head_is_the_sum_of_its_dilated_convolutions():

@@ -22,7 +22,7 @@ def blobs(labels, size):
 @pytest.mark.parametrize(("labels", "settings"), [(2, IRNET), (3, {}), (4, IRNET), (21, {})])
 def test_equals_pydensecrf(shapes, labels, settings):
     oracle = pytest.importorskip("pydensecrf.densecrf")
-    image = read_photo(shapes / "JPEGImages/shapes_0000.jpg")
+    image = read_photo(shapes / "JPEGImages/shapes_0000.jpg")[0]
     probs = blobs(labels, image.shape[:2]).numpy()
     kernels = settings or DEEPLAB
     crf = oracle.DenseCRF2D(image.shape[1], image.shape[0], labels)

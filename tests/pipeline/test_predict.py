@@ -5,7 +5,7 @@ from mmseg.apis import inference_model, init_model
 from PIL import Image
 
 from ipm_wsss.cli.main import main
-from ipm_wsss.store.images import read_mask
+from ipm_wsss.store.masks import read_mask
 
 
 def predict(run, out, *inputs):

@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import pytest
@@ -8,8 +7,7 @@ from PIL import Image
 from ipm_wsss.cli.main import main
 from ipm_wsss.engine.progress_hook import ProgressHook
 from ipm_wsss.pipeline.launch import default_processes
-from ipm_wsss.store.weights import read_checkpoint
-from support import TINY_RUN, masks_of, two_ranks
+from support import TINY_IRNET, masks_of, skipped, stages, two_ranks, weights
 
 STAGES = ["classifier", "ipm", "seeds", "confident", "edges", "masks", "segmenter", "validation"]
 
@@ -20,22 +18,8 @@ def moved_run(finished_run, tmp_path):
 
 
 def run(data, out, *arguments, options=()):
-    return main(
-        ["run", str(data), "--out", str(out), *arguments, "--cfg-options", *TINY_RUN, *options]
-    )
-
-
-def stages(out):
-    return json.loads((out / "metrics.json").read_text())["stages"]
-
-
-def skipped(capsys):
-    lines = capsys.readouterr().err.splitlines()
-    return [line.split()[1].rstrip(":") for line in lines if line.endswith("already done")]
-
-
-def weights(out, stage):
-    return read_checkpoint(out / stage / "weights.pth")["state_dict"]
+    words = [str(data), "--out", str(out), "--recipe", "irnet-ipm", *arguments]
+    return main(["run", *words, "--cfg-options", *TINY_IRNET, *options])
 
 
 def test_what_a_run_leaves(finished_run, shapes):
@@ -48,7 +32,7 @@ def test_what_a_run_leaves(finished_run, shapes):
         mask = Image.open(finished_run / f"masks/shapes_{number:04d}.png")
         photo = Image.open(shapes / f"JPEGImages/shapes_{number:04d}.jpg")
         assert (mask.mode, mask.size) == ("P", photo.size)
-    assert not list(finished_run.rglob("iter_*.pth"))
+    assert not list(finished_run.rglob("resume.pth"))
 
 
 def test_true_masks_and_held_out_tags_change_no_result(finished_run, data, tmp_path):
@@ -75,6 +59,17 @@ def test_a_new_threshold_redoes_only_what_follows(moved_run, data, capsys):
     assert skipped(capsys) == STAGES[:5]
     assert {v for mask in masks_of(moved_run / "masks").values() for r in mask for v in r} == {0}
     assert list(stages(moved_run)) == STAGES[:6]
+    assert not (moved_run / "segmenter").exists()  # it learnt from the old masks
+
+
+def test_stopping_at_the_masks_keeps_a_segmenter_that_still_fits_them(moved_run, data):
+    assert run(data, moved_run, "--until", "masks") == 0
+    assert (moved_run / "segmenter/weights.pth").exists()
+
+
+def test_new_seeds_do_not_retrain_what_does_not_read_them(moved_run, data, capsys):
+    assert run(data, moved_run, "--until", "masks", options=["model.test_cfg.gamma=0.1"]) == 0
+    assert skipped(capsys) == ["classifier", "ipm"]
 
 
 def test_other_data_leaves_no_stale_mask_and_an_untagged_image_is_background(moved_run, data):

@@ -8,15 +8,16 @@ from safetensors.torch import save_file
 
 from ipm_wsss.errors import InputError
 from ipm_wsss.store.files import atomic
-from ipm_wsss.store.images import read_mask, read_photo, write_mask
+from ipm_wsss.store.images import read_photo
+from ipm_wsss.store.masks import read_mask, write_mask
 from ipm_wsss.store.run_folder import open_run
 from ipm_wsss.store.weights import load_weights, locate_weights, read_checkpoint
 
 
 def test_a_failed_write_leaves_the_old_file_alone(tmp_path):
     (tmp_path / "file").write_text("old")
-    with pytest.raises(OSError, match="full"), atomic(tmp_path / "file") as scratch:
-        scratch.write_text("ne")
+    with pytest.raises(OSError, match="full"), atomic(tmp_path / "file") as file:
+        file.write(b"ne")
         raise OSError("disk full")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
@@ -25,12 +26,12 @@ def test_masks_keep_their_values_and_have_voc_colours(tmp_path):
     write_mask(tmp_path / "mask.png", np.array([[0, 1, 15, 255]], np.uint8))
     assert read_mask(tmp_path / "mask.png").tolist() == [[0, 1, 15, 255]]
     colours = [[0, 0, 0], [128, 0, 0], [192, 128, 128], [224, 224, 192]]
-    assert read_photo(tmp_path / "mask.png").tolist() == [colours]
+    assert read_photo(tmp_path / "mask.png")[0].tolist() == [colours]
 
 
 def test_a_16_bit_photo_is_scaled_not_clipped(tmp_path):
     Image.fromarray(np.array([[0, 32896, 65535]], np.uint16)).save(tmp_path / "deep.png")
-    assert read_photo(tmp_path / "deep.png")[0, :, 0].tolist() == [0, 128, 255]
+    assert read_photo(tmp_path / "deep.png")[0][0, :, 0].tolist() == [0, 128, 255]
 
 
 def test_a_checkpoint_cannot_run_code(tmp_path):

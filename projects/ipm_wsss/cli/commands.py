@@ -1,8 +1,8 @@
 """What each command of `ipm-wsss` calls, and what it prints."""
 
 import json
+import sys
 from argparse import Namespace
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -15,24 +15,22 @@ def demo(args: Namespace) -> None:
 
 
 def check(args: Namespace) -> None:
-    from ..datasets.check import check_images
-    from ..datasets.voc import VocFolder
+    from ..datasets.check import advice, check_images, class_counts
+    from ..datasets.readers import read_collection
 
-    folder = VocFolder(args.data)
-    records, classes = folder.tagged_records(), folder.classes
-    check_images(records)
-    images = {
-        record.image.relative_to(folder.image_folder).as_posix(): [classes[t] for t in record.tags]
-        for record in records
-    }
+    collection = read_collection(args.data, args.tags)
+    records, classes = collection.training, collection.classes
+    for note in advice(collection):
+        print(f"note: {note}", file=sys.stderr)
+    check_images(records + collection.held_out, collection.problems)
     if args.json:
+        images = {r.id + r.image.suffix: [classes[tag] for tag in r.tags] for r in records}
         print(json.dumps(dict(classes=classes[1:], images=images)))
         return
-    counts = Counter(name for tags in images.values() for name in tags)
-    print(f"{len(images)} images, {sum(not tags for tags in images.values())} without a tag")
+    print(f"{len(records)} images, {sum(not record.tags for record in records)} without a tag")
     print("value  images  class")
-    for value, name in enumerate(classes[1:], 1):
-        print(f"{value:5}  {counts[name]:6}  {name}")
+    for value, (name, count) in enumerate(class_counts(collection).items(), 1):
+        print(f"{value:5}  {count:6}  {name}")
 
 
 def run(args: Namespace) -> None:
@@ -45,14 +43,32 @@ def run(args: Namespace) -> None:
         refiners = [] if args.refiners == "none" else [n.strip() for n in args.refiners.split(",")]
     options = parse_options(args.cfg_options)
     choices = Choices(args.recipe, args.schedule, refiners, args.segmenter, args.seed, options)
-    metrics = run(args.data, args.out, choices, args.until == "masks", args.truth, args.nproc)
+    until_masks = args.until == "masks"
+    metrics = run(
+        args.data,
+        args.out,
+        choices,
+        args.tags,
+        args.truth,
+        until_masks,
+        args.keep_cache,
+        args.nproc,
+    )
     _print_results(metrics, args.out)
 
 
 def predict(args: Namespace) -> None:
     from ..pipeline.predict import predict
 
-    print(f"Masks for {predict(args.run, args.inputs, args.out)} images are in {args.out}")
+    count = predict(args.run, args.inputs, args.out, args.overlays)
+    print(f"Masks for {count} images are in {args.out}")
+
+
+def export(args: Namespace) -> None:
+    from ..export import export
+
+    export(args.run, args.format, args.out)
+    print(f"Wrote {args.out}")
 
 
 def score(args: Namespace) -> None:
@@ -72,4 +88,5 @@ def _print_results(metrics: dict[str, Any], out: Path) -> None:
     print(f"\nMasks:      {out / 'masks'}")
     if "segmenter" in metrics["stages"]:
         print(f"Segmenter:  {out / 'segmenter'}")
+    print(f"Report:     {out / 'report.html'}")
     print(f"Metrics:    {out / 'metrics.json'}")

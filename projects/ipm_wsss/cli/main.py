@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from .. import __version__
+from ..export import FORMATS
 from . import commands
 from .process import add_cfg_options, exit_status
 
@@ -32,15 +33,17 @@ def _parser() -> argparse.ArgumentParser:
     add_cfg_options(demo, "as for `run`")
 
     check = add(commands.check, "read a data set and say what it holds")
-    check.add_argument("data", type=Path, metavar="DATA", help="a folder in the VOC layout")
+    _add_data(check)
     check.add_argument("--json", action="store_true", help="print classes and each image's tags")
 
     run = add(commands.run, "make masks from tags, and train a segmenter on them")
-    run.add_argument("data", type=Path, metavar="DATA", help="a folder in the VOC layout")
+    _add_data(run)
     run.add_argument(
         "--out", type=Path, required=True, metavar="RUN", help="a new folder, or a run to continue"
     )
-    run.add_argument("--recipe", default="irnet-ipm", help="irnet-ipm (default) or irnet")
+    run.add_argument(
+        "--recipe", default="dino", help="dino (default), dino-ipm, irnet or irnet-ipm"
+    )
     run.add_argument(
         "--schedule",
         choices=["paper", "short"],
@@ -48,15 +51,20 @@ def _parser() -> argparse.ArgumentParser:
         help="the published settings, or ones that fit a laptop's CPU (default)",
     )
     run.add_argument(
-        "--refiners", metavar="none|NAME,...", help="walk, crf, in order (default: the recipe's)"
+        "--refiners",
+        metavar="none|NAME,...",
+        help="in order: affinity, decoder, crf for dino; walk, crf for irnet",
     )
-    run.add_argument("--segmenter", metavar="NAME", help="deeplabv2-r50 or deeplabv2-r101")
+    run.add_argument("--segmenter", metavar="NAME", help="dino, deeplabv2-r50 or deeplabv2-r101")
     run.add_argument("--until", choices=["masks"], help="stop before the segmenter")
     run.add_argument(
         "--truth",
         type=Path,
         metavar="DIR",
         help="true masks, for scoring only (default: DATA/SegmentationClass)",
+    )
+    run.add_argument(
+        "--keep-cache", action="store_true", help="keep the features, to try other settings quickly"
     )
     run.add_argument("--seed", type=_within(0, 2**31 - 1), default=0, metavar="N")
     run.add_argument(
@@ -68,6 +76,7 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("run", type=Path, metavar="RUN")
     predict.add_argument("inputs", type=Path, nargs="+", metavar="IMAGE_OR_FOLDER")
     predict.add_argument("--out", type=Path, required=True, metavar="DIR")
+    predict.add_argument("--overlays", action="store_true", help="also draw each mask on its photo")
 
     score = add(commands.score, "per-class IoU and mIoU of masks against true ones")
     score.add_argument("predicted", type=Path, metavar="PREDICTED_DIR")
@@ -76,7 +85,33 @@ def _parser() -> argparse.ArgumentParser:
         "--classes", type=Path, required=True, metavar="FILE", help="such as a run's classes.txt"
     )
     score.add_argument("--json", action="store_true")
+
+    export = add(commands.export, "write a run's segmenter or masks for other tools")
+    export.add_argument("run", type=Path, metavar="RUN")
+    export.add_argument("--format", choices=FORMATS, required=True)
+    export.add_argument(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="PATH",
+        help="a new folder for mmseg, else a new file",
+    )
     return parser
+
+
+def _add_data(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "data",
+        type=Path,
+        metavar="DATA",
+        help="images (with --tags), class folders, or a VOC folder",
+    )
+    parser.add_argument(
+        "--tags",
+        type=Path,
+        metavar="FILE",
+        help="a CSV or TSV table, COCO's JSON, or a folder of VOC XML",
+    )
 
 
 def _within(lowest: int, highest: int) -> Callable[[str], int]:

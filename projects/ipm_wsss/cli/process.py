@@ -1,6 +1,7 @@
 """What all entry points share: overrides, process settings and the exit status."""
 
 import argparse
+import errno
 import os
 import sys
 from collections.abc import Callable
@@ -24,7 +25,29 @@ def exit_status(work: Callable[[], object]) -> int:
         # A data loader's worker puts its own traceback before the message.
         print(f"error: {str(error).rpartition('InputError: ')[2].strip()}", file=sys.stderr)
         return 2
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        print("error: The disk is full. Make room, then give the same command.", file=sys.stderr)
+        return 1
+    except ImportError as error:
+        if not (remedy := _remedy(error)):
+            raise
+        print(f"error: {remedy}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         print("\nInterrupted.", file=sys.stderr)
         return 1
     return 0
+
+
+def _remedy(error: ImportError) -> str | None:
+    """The one line that mends an incomplete environment."""
+    if error.name in ("mmengine", "mmcv", "mmseg"):
+        return 'This command needs MMSegmentation. Run: pip install "ipm-wsss[openmmlab]"'
+    if "libGL.so" in str(error) or "libgthread" in str(error) or "libxcb" in str(error):
+        return (
+            "OpenCV wants a desktop's libraries. Run: "
+            "pip install --force-reinstall --no-deps opencv-python-headless"
+        )
+    return None

@@ -1,5 +1,6 @@
 """Transforms that read an image, and what earlier stages stored for it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,9 @@ from mmseg.registry import TRANSFORMS
 
 from ..errors import InputError
 from ..store.cams import cam_path, read_cam
-from ..store.images import mask_path, read_mask, read_photo
+from ..store.images import Pixels, read_photo
+from ..store.masks import mask_path, read_mask
+from ..store.patches import patches_path, read_patches
 from .augmentation import rescale, resize_mask
 
 
@@ -21,11 +24,13 @@ class LoadPhoto(BaseTransform):
         self.max_side = max_side
 
     def transform(self, results: dict) -> dict:
-        if "img" not in results:  # MMSegmentation's inference functions may pass an array
-            results["img"] = np.ascontiguousarray(read_photo(Path(results["img_path"]))[..., ::-1])
-        size = results["img"].shape[:2]
-        results.update(ori_shape=size, img_shape=size, seg_fields=[])
-        return rescale(results, min(1, self.max_side / max(size)))
+        if not results.get("img_path"):  # MMSegmentation's inference functions may pass an array
+            image, size = results["img"], results["img"].shape[:2]
+        else:
+            rgb, size = read_photo(Path(results["img_path"]), self.max_side)
+            image = np.ascontiguousarray(rgb[..., ::-1])
+        results.update(img=image, ori_shape=size, img_shape=image.shape[:2], seg_fields=[])
+        return rescale(results, min(1, self.max_side / max(image.shape[:2])))
 
 
 @TRANSFORMS.register_module()
@@ -36,10 +41,8 @@ class LoadPseudoMask(BaseTransform):
         self.folder = Path(folder)
 
     def transform(self, results: dict) -> dict:
-        path = _made_earlier(mask_path(self.folder, results["image_id"]))
-        mask = read_mask(path)
-        if mask.shape != results["ori_shape"]:
-            raise InputError(f"{path} is not the size of {results['img_path']}.")
+        path = made_earlier(mask_path(self.folder, results["image_id"]))
+        mask = check_mask_size(read_mask(path), path, results)
         results["gt_seg_map"] = resize_mask(mask, results["img_shape"])
         results["seg_fields"].append("gt_seg_map")
         return results
@@ -47,31 +50,41 @@ class LoadPseudoMask(BaseTransform):
 
 @TRANSFORMS.register_module()
 class LoadSeeds(BaseTransform):
-    """The Cam that an earlier stage wrote to `folder`."""
+    """The Cam that an earlier stage wrote to `folder`, with any stored `features`."""
 
-    def __init__(self, folder: str) -> None:
-        self.folder = Path(folder)
+    def __init__(self, folder: str, features: str | None = None) -> None:
+        self.folder, self.features = Path(folder), features
 
     def transform(self, results: dict) -> dict:
-        path = _made_earlier(cam_path(self.folder, results["image_id"]))
-        cam = results["seeds"] = read_cam(path)
+        path = made_earlier(cam_path(self.folder, results["image_id"]))
+        cam = read_cam(path)
         if (tuple(cam.class_ids.tolist()), cam.image_size) != (
             results["tags"],
             results["ori_shape"],
         ):
             raise InputError(f"{path} was made for other tags or another image. Make it again.")
-        return results
+        if self.features:
+            stored = made_earlier(patches_path(Path(self.features), results["image_id"]))
+            cam = replace(cam, features=read_patches(stored)[0].features)
+        return dict(results, seeds=cam)
 
 
 @TRANSFORMS.register_module()
 class PackTaggedInputs(PackSegInputs):
-    """MMSegmentation's packing, which also keeps the id, the tags and any seeds."""
+    """MMSegmentation's packing, which also keeps the id, the tags, seeds and attention."""
 
     def __init__(self) -> None:
-        super().__init__(("image_id", "img_path", "tags", "seeds", "ori_shape", "img_shape"))
+        ours = ("image_id", "tags", "seeds", "attention")
+        super().__init__((*ours, "img_path", "ori_shape", "img_shape"))
 
 
-def _made_earlier(path: Path) -> Path:
+def made_earlier(path: Path) -> Path:
     if not path.is_file():
         raise InputError(f"{path} is missing. Run the stage that writes it first.")
     return path
+
+
+def check_mask_size(mask: Pixels, path: Path, results: dict) -> Pixels:
+    if mask.shape != results["ori_shape"]:
+        raise InputError(f"{path} is not the size of {results['img_path']}.")
+    return mask

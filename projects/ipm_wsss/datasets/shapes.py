@@ -8,9 +8,10 @@ from PIL import Image, ImageDraw
 
 from ..store.classes import write_classes
 from ..store.files import write_text
-from ..store.images import Pixels, mask_path, write_mask
+from ..store.images import Pixels
+from ..store.masks import mask_path, write_mask
 from ..structures import BACKGROUND
-from .voc import LISTS
+from .readers.voc import LISTS
 
 SHAPES = ("disc", "square", "triangle")
 _CORNERS = (48, 4, 3)

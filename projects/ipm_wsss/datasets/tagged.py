@@ -1,4 +1,4 @@
-"""MMEngine data sets of tagged images."""
+"""The MMEngine data set of tagged images."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -9,22 +9,38 @@ import numpy as np
 from mmengine.dataset import BaseDataset
 from mmseg.registry import DATASETS
 
-from ..errors import InputError
-from ..store.files import read_json
-from ..store.images import PALETTE
-from ..structures import Record
-from .voc import VocFolder
+from ..errors import InputError, unknown
+from ..store.masks import PALETTE
+from .readers import read_collection
 
 
+@DATASETS.register_module()
 class TaggedImageDataset(BaseDataset):
-    """Any reader's records, with the class names in `metainfo`."""
+    """The training images with their tags or, with `split="val"`, the held-out ones without.
+
+    `data_root` and `tags_file` are what `ipm-wsss run` takes as DATA and --tags.
+    """
 
     def __init__(
-        self, records: Sequence[Record], classes: Sequence[str], pipeline: Sequence[dict]
+        self,
+        data_root: str,
+        tags_file: str | None = None,
+        pipeline: Sequence[dict] = (),
+        split: str = "train",
     ) -> None:
-        self._records = records
-        metainfo = dict(classes=list(classes), palette=PALETTE[: len(classes)])
-        super().__init__(metainfo=metainfo, pipeline=list(pipeline))
+        collection = read_collection(Path(data_root), Path(tags_file) if tags_file else None)
+        if collection.problems:
+            raise InputError.listing(collection.problems)
+        splits = dict(train=collection.training, val=collection.held_out)
+        if split not in splits:
+            raise unknown("split", split, splits)
+        self._records = splits[split]
+        if not self._records:
+            raise InputError(f"{data_root} has no val.txt with images that are not trained on.")
+        classes = list(collection.classes)
+        metainfo = dict(classes=classes, palette=PALETTE[: len(classes)])
+        # Serialising would run a full garbage collection, to share a few bytes an image.
+        super().__init__(metainfo=metainfo, pipeline=list(pipeline), serialize_data=False)
 
     def load_data_list(self) -> list[dict]:
         return [
@@ -41,30 +57,6 @@ class TaggedImageDataset(BaseDataset):
             sample = super().__getitem__(position)
         sample["data_samples"].set_metainfo(dict(seed=seed))
         return sample
-
-
-@DATASETS.register_module()
-class VocTagDataset(TaggedImageDataset):
-    """A VOC folder's training images with their tags or, given `split`, that list without."""
-
-    def __init__(
-        self, data_root: str, pipeline: Sequence[dict] = (), split: str | None = None
-    ) -> None:
-        folder = VocFolder(data_root)
-        records = folder.held_out_records(split) if split else folder.tagged_records()
-        if not records:
-            raise InputError(f"Every image in the {split} list of {data_root} is trained on.")
-        super().__init__(records, folder.classes, pipeline)
-
-
-@DATASETS.register_module()
-class PhotoListDataset(TaggedImageDataset):
-    """Images to predict, from a JSON file: {"classes": [names], "images": {id: path}}."""
-
-    def __init__(self, listing: str, pipeline: Sequence[dict] = ()) -> None:
-        content = read_json(Path(listing))
-        records = [Record(name, Path(path), ()) for name, path in content["images"].items()]
-        super().__init__(records, content["classes"], pipeline)
 
 
 @contextmanager

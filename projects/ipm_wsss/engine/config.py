@@ -21,7 +21,7 @@ def parse_options(pairs: Sequence[str]) -> dict[str, Any]:
         if not (key and equals):
             raise InputError(f"--cfg-options takes KEY=VALUE, not {pair!r}.")
         # MMEngine's parser drops spaces and splits at commas, which would mangle a path.
-        is_path = key.endswith((*_FOLDERS, "weights", "_dir", "folder", "truth"))
+        is_path = key.endswith((*_FOLDERS, "weights", "_dir", "_file", "folder", "truth"))
         try:
             literal = is_path and text != "None"
             options[key] = text if literal else DictAction._parse_iterable(text)
@@ -60,6 +60,16 @@ def resolve(config: Config, options: Mapping[str, Any]) -> Config:
         return value
 
     return Config(fill(config.to_dict()))
+
+
+def stages_read(settings: Any) -> set[str]:
+    """The folders under `{run_dir}` that an unresolved config, or a part of one, names."""
+    if isinstance(settings, dict):
+        settings = list(settings.values())
+    if isinstance(settings, list | tuple):
+        return set().union(*map(stages_read, settings))
+    head, *folders = settings.split("/") if isinstance(settings, str) else [""]
+    return set(folders[:1]) if head == "{run_dir}" else set()
 
 
 def set_num_classes(model: dict, num_classes: int) -> None:

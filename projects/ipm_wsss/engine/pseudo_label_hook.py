@@ -11,22 +11,23 @@ from mmseg.registry import HOOKS
 from ..errors import InputError, unknown
 from ..models.base import Samples
 from ..store.cams import cam_path, write_cam
-from ..store.images import mask_path, write_mask
+from ..store.masks import mask_path, write_mask
+from ..store.patches import patches_path, write_patches
 
-_KINDS = ("masks", "cams")
+OUTPUT_PATHS = dict(masks=mask_path, cams=cam_path, features=patches_path)
 
 
 @HOOKS.register_module()
 class PseudoLabelHook(Hook):
-    """Stores each image's mask as `<out_dir>/<id>.png`, or its Cam as `<out_dir>/<id>.npz`.
+    """Stores each image's mask as `<out_dir>/<id>.png`, or its Cam or features as `.npz`.
 
     The model's `test_cfg` sets the scales and the flip. The test fails unless the ranks,
     between them, write every image exactly once.
     """
 
     def __init__(self, out_dir: str, write: str = "masks") -> None:
-        if write not in _KINDS:
-            raise unknown("kind of output", write, _KINDS)
+        if write not in OUTPUT_PATHS:
+            raise unknown("kind of output", write, OUTPUT_PATHS)
         self.out_dir, self.write = Path(out_dir), write
         self._written: list[str] = []
 
@@ -42,11 +43,13 @@ class PseudoLabelHook(Hook):
         self, runner: Runner, batch_idx: int, data_batch: Any = None, outputs: Samples = ()
     ) -> None:
         for sample in outputs:
+            path = OUTPUT_PATHS[self.write](self.out_dir, sample.image_id)
             if self.write == "cams":
-                write_cam(cam_path(self.out_dir, sample.image_id), sample.cam)
+                write_cam(path, sample.cam)
+            elif self.write == "features":
+                write_patches(path, sample.patches, sample.ori_shape)
             else:
-                mask = sample.pred_sem_seg.data[0].byte().cpu().numpy()
-                write_mask(mask_path(self.out_dir, sample.image_id), mask)
+                write_mask(path, sample.pred_sem_seg.data[0].byte().cpu().numpy())
             self._written.append(sample.image_id)
 
     def after_test_epoch(self, runner: Runner, metrics: dict | None = None) -> None:

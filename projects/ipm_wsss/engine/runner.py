@@ -12,7 +12,7 @@ import torch
 from mmengine.config import Config
 from mmengine.dist import is_distributed
 from mmengine.logging import MMLogger
-from mmengine.model import MMDistributedDataParallel, is_model_wrapper
+from mmengine.model import MMDistributedDataParallel
 from mmengine.registry import init_default_scope
 from mmengine.runner import Runner
 from mmengine.utils import import_modules_from_strings
@@ -20,15 +20,24 @@ from mmseg.registry import DATASETS
 from torch import nn
 
 from ..errors import InputError, some
+from ..models.base import unwrapped
 from ..store.weights import load_weights
 from .config import set_num_classes
+from .resume_hook import RESUME_FILE
+
+
+def on_gpu() -> bool:
+    """Not MMEngine's choice of device: Apple's GPUs lack float64 and sparse products."""
+    return torch.cuda.is_available()
 
 
 class StageRunner(Runner):
     def setup_env(self, env_cfg: dict) -> None:
-        if self.distributed and not is_distributed() and not torch.cuda.is_available():
+        if self.distributed and not is_distributed() and not on_gpu():
             torch.distributed.init_process_group("gloo")  # MMEngine's own set-up wants a GPU
-        super().setup_env(env_cfg)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Multi-processing start method")  # in a spawned rank
+            super().setup_env(env_cfg)
         if self.distributed:
             atexit.register(torch.distributed.destroy_process_group)
 
@@ -42,10 +51,9 @@ class StageRunner(Runner):
 
     def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
         if self._train_loop is None:  # testing needs no DDP, which refuses a frozen model
-            return model.to("cuda" if torch.cuda.is_available() else "cpu")
-        if torch.cuda.is_available():
+            return model.to("cuda" if on_gpu() else "cpu")
+        if on_gpu():
             return super().wrap_model(model_wrapper_cfg, model)
-        # Not MMEngine's choice of device: Apple's GPUs lack float64 and sparse products.
         return (
             MMDistributedDataParallel(model, broadcast_buffers=False) if self.distributed else model
         )
@@ -53,9 +61,16 @@ class StageRunner(Runner):
     def dump_config(self) -> None:
         """The log folder has a copy, and a finished training writes `config.py`."""
 
+    def load_or_resume(self) -> None:
+        resume_point = Path(self.work_dir, RESUME_FILE)
+        if self._resume and resume_point.exists():
+            self.resume(str(resume_point))
+        elif self._load_from:
+            self.load_checkpoint(self._load_from)
+
     def load_checkpoint(self, filename: str, *_: Any, **__: Any) -> dict[str, Any]:
         """Unlike MMEngine's, this runs no code from the file and leaves no weight random."""
-        model = self.model.module if is_model_wrapper(self.model) else self.model
+        model = unwrapped(self.model)
         checkpoint = load_weights(model, filename)
         meta = checkpoint.get("meta", {})
         meta.pop("config", None)  # resume() would execute it
@@ -89,6 +104,16 @@ def test(config: Config) -> dict[str, float]:
     return runner.test()
 
 
+def import_modules(config: Config) -> None:
+    """Make the names in `config` known to the registries."""
+    # Importing these announces optional packages and compiled ops, none of which we use.
+    with redirect_stdout(None), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        import_modules_from_strings(["mmseg.datasets", "mmseg.models"])
+    import_modules_from_strings(**config.custom_imports)
+    init_default_scope(config.default_scope)
+
+
 _THREADS_PER_WORKER = 6
 _KEYS = dict(
     train=("train_dataloader", "train_cfg", "optim_wrapper", "param_scheduler"),
@@ -100,22 +125,20 @@ def _build_runner(config: Config, action: str) -> StageRunner:
     loader = config.get(f"{action}_dataloader")
     if not loader:
         raise InputError(f"This config has nothing to {action}: it has no {action}_dataloader.")
-    # Importing these announces optional packages and compiled ops, none of which we use.
-    with redirect_stdout(None), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        import_modules_from_strings(["mmseg.datasets", "mmseg.models"])
-    import_modules_from_strings(**config.custom_imports)
-    init_default_scope(config.default_scope)
+    import_modules(config)
+    if config.get("tags_file"):
+        loader["dataset"]["tags_file"] = config.tags_file
     classes = DATASETS.build(loader["dataset"]).metainfo["classes"]
     set_num_classes(config.model, len(classes))
-    if not torch.cuda.is_available():  # on a few cores, workers only get in the network's way
+    if not on_gpu():  # on a few cores, workers only get in the network's way
         spare = torch.get_num_threads() // _THREADS_PER_WORKER
         loader["num_workers"] = min(loader.get("num_workers", 0), spare)
     config.launcher = "pytorch" if int(os.environ.get("WORLD_SIZE", 1)) > 1 else "none"
 
     unused = _KEYS["test" if action == "train" else "train"]
-    narrowed = Config({key: value for key, value in config.to_dict().items() if key not in unused})
+    used = {key: value for key, value in config.to_dict().items() if key not in unused}
+    narrowed = Config(used, format_python_code=False)  # the logs print it often, and yapf is slow
     narrowed.experiment_name = f"{Path(config.work_dir).name}_{action}_{os.urandom(4).hex()}"
     runner = StageRunner.from_cfg(narrowed)
-    runner.cfg = config
+    runner.cfg = Config(config.to_dict(), format_python_code=False)
     return runner

@@ -1,15 +1,15 @@
 """What a training leaves behind: checkpoints that load without running code."""
 
 from pathlib import Path
-from typing import Any
 
 import torch
+from mmengine.config import Config
 from mmengine.dist import master_only
 from mmengine.hooks import Hook
-from mmengine.model import is_model_wrapper
 from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 
+from ..models.base import unwrapped
 from ..store.files import write_text
 from ..store.weights import WEIGHTS_FILE, write_checkpoint
 
@@ -23,17 +23,13 @@ class FinalWeightsHook(Hook):
 
     priority = "LOWEST"
 
-    def before_save_checkpoint(self, runner: Runner, checkpoint: dict[str, Any]) -> None:
-        # The log history is the one part that needs pickle, and resuming can do without it.
-        checkpoint["message_hub"] = dict(log_scalars={}, runtime_info={}, resumed_keys={})
-
     @master_only
     def after_train(self, runner: Runner) -> None:
-        model = runner.model.module if is_model_wrapper(runner.model) else runner.model
+        model = unwrapped(runner.model)
         state = {key: value.cpu() for key, value in model.state_dict().items()}
         if not all(torch.isfinite(value).all() for value in state.values()):
             raise RuntimeError("Training diverged: the weights are not finite. Lower the rate.")
         meta = dict(format=WEIGHTS_FORMAT, dataset_meta=runner.train_dataloader.dataset.metainfo)
         folder = Path(runner.work_dir)
-        write_text(folder / CONFIG_FILE, runner.cfg.pretty_text)
+        write_text(folder / CONFIG_FILE, Config(runner.cfg.to_dict()).pretty_text)
         write_checkpoint(folder / WEIGHTS_FILE, dict(meta=meta, state_dict=state))

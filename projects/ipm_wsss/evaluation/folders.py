@@ -4,15 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import InputError
-from ..store.images import id_within, read_mask, visible_files
+from ..store.masks import read_mask
 from .iou import Score, count_pixels, summarise
-
-
-def masks_in(folder: Path) -> dict[str, Path]:
-    """The PNG files under `folder`, by image id."""
-    if not folder.is_dir():
-        raise InputError(f"The mask folder {folder} does not exist.")
-    return {id_within(folder, path): path for path in visible_files(folder, frozenset({".png"}))}
+from .truth import masks_in
 
 
 def score_folders(predicted: Path, truth: Path, classes: Sequence[str]) -> Score:

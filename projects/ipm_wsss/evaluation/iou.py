@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..store.images import Pixels, read_mask
+from ..store.images import Pixels
+from ..store.masks import read_mask
 from ..structures import IGNORE
 
-Counts = NDArray[np.int64]  # [2, classes]: intersection, union
+Counts = NDArray[np.int64]  # [4, classes]: hits, true, predicted, and predicted where truth is 255
 
 
 class Score(TypedDict):
@@ -25,7 +26,7 @@ def count_pixels(predicted: Pixels, truth_file: Path, num_classes: int) -> Count
     truth = read_mask(truth_file)
     if truth.shape != predicted.shape:
         raise InputError(
-            f"{truth_file} is {truth.shape[1]}x{truth.shape[0]}, but the mask to score is "
+            f"{truth_file} is {truth.shape[1]}x{truth.shape[0]}, but its image is "
             f"{predicted.shape[1]}x{predicted.shape[0]}."
         )
     pairs = truth.astype(np.intp) * 256 + predicted
@@ -37,16 +38,23 @@ def count_pixels(predicted: Pixels, truth_file: Path, num_classes: int) -> Count
                 f"{holder} has the value {strays[0]}, but the classes are 0 to {num_classes - 1}."
             )
     known = confusion[:num_classes]
-    hits = known.diagonal()
-    return np.stack([hits, known.sum(axis=1) + known.sum(axis=0)[:num_classes] - hits])
+    predictions = np.stack([known.sum(axis=0), confusion[IGNORE]])[:, :num_classes]
+    predictions[1, 0] += confusion[IGNORE, IGNORE]
+    return np.stack([known.diagonal(), known.sum(axis=1), *predictions])
 
 
 def summarise(counts: Sequence[Counts], classes: Sequence[str]) -> Score:
-    hits, unions = np.sum(counts, axis=0).tolist()
-    ious = [100 * hit / union if union else None for hit, union in zip(hits, unions, strict=True)]
+    hits, true, predicted, under_255 = np.sum(counts, axis=0)
+    if under_255.any() and not true[1:].any():  # black and white masks: 255 is the object
+        if len(classes) > 2:
+            raise InputError(
+                f"The true masks hold only 0 and 255, which cannot tell {len(classes) - 1} classes "
+                "apart. Give each class its number as the value; 255 then means `ignore`."
+            )
+        hits[1], true[1], predicted = under_255[1], under_255.sum(), predicted + under_255
+    pairs = zip(hits.tolist(), (true + predicted - hits).tolist(), strict=True)
+    ious = [100 * hit / union if union else None for hit, union in pairs]
     present = [iou for iou in ious if iou is not None]
-    if not present:
-        raise InputError("Every pixel of the true masks is 255, so there is nothing to score.")
     by_class = dict(zip(classes, ious, strict=True))
     return Score(mIoU=sum(present) / len(present), IoU=by_class, images=len(counts))
 

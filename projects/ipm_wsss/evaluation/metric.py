@@ -9,8 +9,8 @@ from mmengine.evaluator import BaseMetric
 from mmengine.logging import print_log
 from mmseg.registry import METRICS
 
-from .folders import masks_in
 from .iou import Counts, as_table, count_pixels, summarise
+from .truth import masks_in
 
 
 @METRICS.register_module()

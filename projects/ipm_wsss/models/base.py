@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mmengine.model import BaseModel
+from mmengine.model import BaseModel, is_model_wrapper
 from mmengine.structures import PixelData
 from mmseg.registry import MODELS
 from mmseg.structures import SegDataSample
@@ -27,6 +27,11 @@ def build_on(backbone: nn.Module, config: dict) -> Any:
     """A neck or head that reads the backbone's levels, unless its config gives `in_channels`."""
     declared = getattr(backbone, "level_channels", None)
     return MODELS.build(config, default_args=declared and dict(in_channels=declared))
+
+
+def unwrapped(model: Any) -> Any:
+    """The model inside a distributed wrapper, if there is one."""
+    return model.module if is_model_wrapper(model) else model
 
 
 def set_mask(sample: SegDataSample, mask: Tensor) -> None:

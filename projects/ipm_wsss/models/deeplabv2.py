@@ -4,26 +4,22 @@ from collections.abc import Sequence
 
 import torch
 import torch.nn.functional as F
-from mmengine.config import ConfigDict
-from mmseg.models.segmentors import EncoderDecoder
 from mmseg.registry import MODELS
 from torch import Tensor
 
-from ..ops.crf import dense_crf
 from ..ops.maps import resize
 from .base import Samples
 from .precision import autocast
-
-_CONTENDER_LOG_ODDS = -3.0
+from .segmentor import CrfSegmentor
 
 
 @MODELS.register_module()
-class DeepLabV2(EncoderDecoder):
+class DeepLabV2(CrfSegmentor):
     """One network on the image and on smaller copies, fused by the maximum of their logits.
 
     Args:
         extra_scales: Sizes of the copies. Each has its own loss, and so has the maximum.
-        test_cfg: MMSegmentation's, and `crf`: None, or arguments of `ops.dense_crf`.
+        test_cfg: See `CrfSegmentor`.
     """
 
     def __init__(
@@ -38,10 +34,10 @@ class DeepLabV2(EncoderDecoder):
         precision: str = "auto",
     ) -> None:
         super().__init__(
-            backbone,
-            decode_head,
+            test_cfg,
+            backbone=backbone,
+            decode_head=decode_head,
             train_cfg=train_cfg,
-            test_cfg=ConfigDict(dict(mode="whole", crf=None) | dict(test_cfg or {})),
             data_preprocessor=data_preprocessor,
             pretrained=pretrained,
         )
@@ -60,7 +56,7 @@ class DeepLabV2(EncoderDecoder):
             logits["max"] = torch.stack([resize(x, grid) for x in logits.values()]).amax(dim=0)
         return logits
 
-    def _forward(self, inputs: Tensor, data_samples: Samples | None = None) -> Tensor:
+    def view_logits(self, inputs: Tensor) -> Tensor:
         return list(self.scale_logits(inputs).values())[-1]
 
     def loss(self, inputs: Tensor, data_samples: Samples) -> dict[str, Tensor]:
@@ -69,20 +65,3 @@ class DeepLabV2(EncoderDecoder):
             for scale, logits in self.scale_logits(inputs).items()
             for name, value in self.decode_head.loss_by_feat(logits, data_samples).items()
         }
-
-    def encode_decode(self, inputs: Tensor, batch_img_metas: list[dict]) -> Tensor:
-        return resize(self._forward(inputs), (inputs.shape[-2], inputs.shape[-1]))
-
-    def inference(self, inputs: Tensor, batch_img_metas: list[dict]) -> Tensor:
-        logits = super().inference(inputs, batch_img_metas)
-        if self.test_cfg.crf is None:
-            return logits
-        colours = inputs * self.data_preprocessor.std + self.data_preprocessor.mean
-        images = colours.round().clamp(0, 255).byte().permute(0, 2, 3, 1)
-        marginals = torch.zeros_like(logits)
-        for image, scores, result in zip(images, logits, marginals, strict=True):
-            # The CRF's time grows with the classes, and most come nowhere near winning a pixel.
-            contenders = (scores - scores.amax(dim=0)).amax(dim=(1, 2)) > _CONTENDER_LOG_ODDS
-            probs = scores[contenders].softmax(dim=0)
-            result[contenders] = dense_crf(image, probs, **self.test_cfg.crf)
-        return marginals.clamp_min(1e-12).log()

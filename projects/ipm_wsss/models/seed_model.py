@@ -10,40 +10,44 @@ from ..ops.maps import normalise, resize, strided, to_mask
 from ..structures import Cam
 from .base import Samples, StageModel, set_mask
 
-_CAM_STRIDE = 4
-
 
 class SeedModel(StageModel):
     """A classifier that makes seeds. Subclasses give `tensors`: maps [branches, B, C, h, w].
 
-    `test_cfg` holds `scales`, `flip`, and the `threshold` that a class must beat.
+    `test_cfg` holds `scales`, `flip`, the `threshold` that a class must beat, and the `stride` of
+    the seeds on the input.
     """
 
     def __init__(self, data_preprocessor: dict | None, test_cfg: dict | None) -> None:
         super().__init__(data_preprocessor)
-        self.test_cfg: dict[str, Any] = dict(scales=(1.0,), flip=False, threshold=0.15)
+        self.test_cfg: dict[str, Any] = dict(scales=(1.0,), flip=False, threshold=0.15, stride=4)
         self.test_cfg.update(test_cfg or {})
 
     def fuse(self, maps: Tensor) -> Tensor:
-        """The branches' summed maps [branches, K, h, w] -> scores [K, h, w] in 0..1."""
-        return normalise(maps[0])
+        """Several branches' summed maps [branches, K, h, w] -> scores [K, h, w] in 0..1."""
+        raise NotImplementedError
 
     def predict(self, inputs: Tensor, samples: Samples) -> Samples:
         for image, sample in zip(inputs, samples, strict=True):
             class_ids = torch.tensor(sample.tags, dtype=torch.long, device=image.device)
             threshold = torch.tensor(float(self.test_cfg["threshold"]), device=image.device)
             image = image[None, :, : sample.img_shape[0], : sample.img_shape[1]]
-            scores = self._scores(image, class_ids)
-            sample.cam = Cam(class_ids, scores, threshold, tuple(sample.ori_shape))
+            maps = self._summed_maps(image, class_ids)
+            scores, difference = normalise(maps[0]), None
+            if len(maps) > 1:
+                classical, scores = scores, self.fuse(maps)
+                difference = scores.amax(dim=0) - classical.amax(dim=0)
+            size = tuple(sample.ori_shape)
+            sample.cam = Cam(class_ids, scores, threshold, size, difference=difference)
             set_mask(sample, to_mask(sample.cam))
         return samples
 
-    def _scores(self, image: Tensor, class_ids: Tensor) -> Tensor:
-        grid = strided((image.shape[-2], image.shape[-1]), _CAM_STRIDE)
+    def _summed_maps(self, image: Tensor, class_ids: Tensor) -> Tensor:
+        grid = strided((image.shape[-2], image.shape[-1]), self.test_cfg["stride"])
         if len(class_ids) == 0:
-            return image.new_zeros(0, *grid)
+            return image.new_zeros(1, 0, *grid)
         scales = [self.view_maps(_rescaled(image, scale)) for scale in self.test_cfg["scales"]]
-        return self.fuse(torch.stack([resize(m[:, class_ids - 1], grid) for m in scales]).sum(0))
+        return torch.stack([resize(maps[:, class_ids - 1], grid) for maps in scales]).sum(dim=0)
 
     def view_maps(self, image: Tensor) -> Tensor:
         """Positive evidence [branches, C, h, w] in `image` [1, 3, H, W] and maybe its mirror."""

@@ -1,10 +1,13 @@
 """Class activation maps: scaling, the paper's fusion, and the step from a Cam to a mask."""
 
+import math
+from typing import cast
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..structures import Cam, Size
+from ..structures import IGNORE, Cam, Size
 
 EPS = 1e-5
 
@@ -29,10 +32,39 @@ def strided(size: Size, stride: int) -> Size:
     return -(-size[0] // stride), -(-size[1] // stride)
 
 
+def patch_grid(size: Size, patches: int) -> Size:
+    """Rows and columns that make about `patches` cells, as square as they can be."""
+    # The sym_ functions keep the size a variable in an exported graph.
+    sides = [torch.sym_float(side) for side in size]
+    rows, columns = (
+        torch.sym_max(1, torch.sym_min(patches, math.floor((patches * side / other) ** 0.5 + 0.5)))
+        for side, other in (sides, sides[::-1])
+    )
+    return cast(Size, (rows, columns))
+
+
+def shrink_photo(photo: Tensor, max_side: int) -> Tensor:
+    """uint8 [H, W, 3] with no side over `max_side`."""
+    ratio = max_side / max(photo.shape[:2])
+    if ratio >= 1:
+        return photo
+    size = [max(1, round(side * ratio)) for side in photo.shape[:2]]
+    planes = photo.permute(2, 0, 1)[None].float()
+    planes = F.interpolate(planes, size, mode="bilinear", antialias=True)
+    return planes[0].round().byte().permute(1, 2, 0)
+
+
 def normalise(maps: Tensor, least_peak: float = 0) -> Tensor:
     """Divide the positive part of each map [..., h, w] by its peak, or by `least_peak` if more."""
     maps = maps.relu()
     return maps / (maps.amax(dim=(-2, -1), keepdim=True).clamp_min(least_peak) + EPS)
+
+
+def fill_hollows(maps: Tensor) -> Tensor:
+    """Raise each cell of [..., h, w] to the level that it meets in all four directions."""
+    walls = [maps.cummax(axis).values for axis in (-2, -1)]
+    walls += [maps.flip(axis).cummax(axis).values.flip(axis) for axis in (-2, -1)]
+    return torch.stack(walls).amin(dim=0)
 
 
 def difference_maps(classical: Tensor, perturbed: Tensor, least_peak: float = 0) -> Tensor:
@@ -52,11 +84,29 @@ def label_scores(cam: Cam, size: Size) -> Tensor:
     return resize(torch.cat([background, cam.scores]), size)
 
 
-def mask_values(cam: Cam, winners: Tensor) -> Tensor:
-    """Indices into `label_scores` as uint8 mask values."""
-    return F.pad(cam.class_ids, (1, 0)).to(torch.uint8)[winners]
+def label_values(cam: Cam) -> Tensor:
+    """[1 + K]: the mask value of each row of `label_scores`."""
+    return F.pad(cam.class_ids, (1, 0))
 
 
-def to_mask(cam: Cam) -> Tensor:
+def best_labels(values: Tensor, scores: Tensor, size: Size, unsure: float = 0) -> Tensor:
+    """uint8 [*size]: at each pixel, that of `values` [K] whose `scores` [K, h, w] is highest.
+
+    Ties go to the first. Where the lead over the second is under `unsure`, it is 255.
+    One map is enlarged at a time, so memory does not grow with K.
+    """
+    labels = values.byte()
+    mask, best = labels[0].expand(size), resize(scores[0], size)
+    for label, coarse in zip(labels[1:], scores[1:], strict=True):
+        score = resize(coarse, size)
+        mask, best = torch.where(score > best, label, mask), torch.maximum(score, best)
+    if unsure and len(scores) > 1:
+        first, second = scores.topk(2, dim=0).values
+        mask = mask.masked_fill(resize(first - second, size) < unsure, IGNORE)
+    return mask.contiguous()
+
+
+def to_mask(cam: Cam, unsure: float = 0) -> Tensor:
     """The uint8 mask at the image's own size. Ties go to the background."""
-    return mask_values(cam, label_scores(cam, cam.image_size).max(dim=0).indices)
+    scores = label_scores(cam, (cam.scores.shape[1], cam.scores.shape[2]))
+    return best_labels(label_values(cam), scores, cam.image_size, unsure)

@@ -1,38 +1,18 @@
-"""The whole job on generated shapes: the `short` configs, with a smaller network and crops."""
+"""The whole job, with default settings, on generated shapes."""
 
 from pathlib import Path
 from typing import Any
 
 from ..datasets.shapes import write_shapes
+from ..errors import InputError
 from ..store.run_folder import open_run
 from .plan import Choices
 from .run import run
 
-_SIDE = 160
-_PIPELINE = "train_dataloader.dataset.pipeline"
-_OPTIONS = {
-    "model.backbone.depth": 18,
-    "model.backbone.weights": "hf://timm/resnet18.tv_in1k",
-    "train_cfg.max_iters": 80,
-    # No last stage: it would see the whole of so small an image from every pixel.
-    "classifier.model.backbone.levels": (1, 2, 3),
-    "edges.model.backbone.levels": (0, 1, 2, 3),
-    "segmenter.model.backbone.levels": (3,),
-    "segmenter.model.decode_head.in_channels": 256,
-    "segmenter.model.decode_head.dilations": (1, 2, 3, 4),
-    "segmenter.optim_wrapper.optimizer.lr": 0.01,
-    "classifier.optim_wrapper.optimizer.lr": 1.0,
-    "seeds.model.test_cfg": dict(scales=(1.0, 1.5), flip=True, threshold=0.35),
-    "confident.model.foreground": 0.5,
-    "confident.model.background": 0.25,
-    "masks.model.refiners.walk.threshold": 0.4,
-    **{f"{stage}.{_PIPELINE}.1.between": (140, 180) for stage in ("classifier", "ipm")},
-    **{f"{stage}.{_PIPELINE}.3.size": _SIDE for stage in ("classifier", "ipm", "segmenter")},
-    f"edges.{_PIPELINE}.4.size": 128,
-}
-
 
 def demo(out: Path, options: dict[str, Any]) -> dict[str, Any]:
-    with open_run(out):
-        write_shapes(out / "data", train=96, val=24, side=_SIDE)
-    return run(out / "data", out, Choices("irnet-ipm", "short", options=_OPTIONS | options))
+    with open_run(out) as stored:
+        if not stored.is_empty() and not (out / "data").is_dir():
+            raise InputError(f"{out} holds a run on other data. Choose a new folder.")
+        write_shapes(out / "data", train=96, val=24, side=224)
+    return run(out / "data", out, Choices(options=options))

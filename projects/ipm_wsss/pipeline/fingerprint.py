@@ -3,48 +3,48 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ..engine.config import stages_read
 from ..store.weights import locate_weights
-from ..structures import Record
+from ..structures import Collection
 from .plan import Stage
 
-_SETTINGS = dict(
-    train=(
-        "model",
-        "train_dataloader",
-        "train_cfg",
-        "optim_wrapper",
-        "param_scheduler",
-        "randomness",
-    ),
-    test=("model", "test_dataloader", "custom_hooks"),
-)
+
+def fingerprints(stages: Sequence[Stage], collection: Collection) -> dict[str, str]:
+    """By content, so that copying or moving the data changes nothing.
+
+    This downloads any pretrained weights, so a run that cannot get them stops at its start.
+    """
+    of_file = cache(_of_file)
+    training, held_out = (
+        _digest([(record.id, _of_file(record.image)) for record in records])
+        for records in (collection.training, collection.held_out)
+    )
+    tags = _digest([collection.classes, [record.tags for record in collection.training]])
+    prints: dict[str, str] = {}
+    for stage in stages:
+        data = held_out if stage.name == "validation" else [training, None if stage.cache else tags]
+        settings = _with_weights_as(stage.settings, lambda source: of_file(locate_weights(source)))
+        upstream = [prints.get(name) for name in sorted(stage.reads)]
+        prints[stage.name] = _digest([data, upstream, settings])
+    return prints
 
 
-def of_data(records: Sequence[Record], classes: Sequence[str]) -> str:
-    """By content, so that copying or moving the data changes nothing."""
-    return _digest([classes, [(r.id, r.tags, _of_file(r.image)) for r in records]])
+def _with_weights_as(settings: dict, digest: Any) -> dict:
+    """Pretrained weights count by what is in them, not by where they are."""
 
+    def entries() -> Iterator[tuple[str, Any]]:
+        for key, value in settings.items():
+            if isinstance(value, dict):
+                value = _with_weights_as(value, digest)
+            elif key.endswith("weights") and isinstance(value, str) and not stages_read(value):
+                value = digest(value)
+            yield key, value
 
-def of_stage(stage: Stage, upstream: Sequence[str]) -> str:
-    """Downloads any pretrained weights, so a run that cannot get them stops at its start."""
-    config = stage.config.to_dict()
-    settings = {key: config.get(key) for key in (*_SETTINGS[stage.action], "load_from")}
-    settings[f"{stage.action}_dataloader"].pop("num_workers", None)
-    if stage.action == "train":
-        settings["model"].pop("test_cfg", None)
-    weights = [_of_file(locate_weights(source)) for source in _outside_weights(settings)]
-    return _digest([upstream, settings, weights])
-
-
-def _outside_weights(settings: dict) -> Iterator[str]:
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            yield from _outside_weights(value)
-        elif key.endswith("weights") and isinstance(value, str) and "{run_dir}" not in value:
-            yield value
+    return dict(entries())
 
 
 def _of_file(path: Path) -> str:

@@ -1,6 +1,7 @@
 """Runs one stage's config, in this process or on several."""
 
 import os
+import re
 import sys
 
 import torch
@@ -17,7 +18,7 @@ _MOST_PROCESSES = 4  # each holds its own copy of torch and the network
 
 def default_processes(action: str, images: int) -> int:
     """One, except to label many images on a CPU: decoding and the CRF use one core each."""
-    if action == "train" or torch.cuda.is_available() or sys.platform == "win32":
+    if action == "train" or runner.on_gpu() or sys.platform == "win32":
         return 1
     return max(1, min(torch.get_num_threads(), _MOST_PROCESSES, images // _IMAGES_PER_PROCESS))
 
@@ -43,6 +44,10 @@ def launch(action: str, config: Config, nproc: int) -> None:
         report = error.get_first_failure()[1].message
         if isinstance(report, dict) and report["message"].startswith(InputError.__name__):
             raise InputError(report["message"]) from error
+        if isinstance(report, dict) and (
+            code := re.match(r"OSError: \[Errno (\d+)", report["message"])
+        ):
+            raise OSError(int(code[1]), report["message"]) from error
         raise
 
 

@@ -1,6 +1,6 @@
 """From a recipe and the user's choices to the stages' configs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
@@ -8,19 +8,23 @@ from typing import Any
 
 from mmengine.config import Config
 
-from ..engine.config import merge, read_config
+from ..engine.config import merge, read_config, stages_read
 from ..errors import InputError, unknown
 from ..store.weights import WEIGHTS_FILE
 
 CONFIGS = Path(str(files("ipm_wsss.configs")))
 
 _ABSENT = object()
-_SET_BY_RUN = ("data_root", "run_dir", "work_dir")
+_SET_BY_RUN = ("data_root", "tags_file", "run_dir", "work_dir")
+_SETTINGS = dict(
+    train=("train_dataloader", "train_cfg", "optim_wrapper", "param_scheduler", "randomness"),
+    test=("test_dataloader", "custom_hooks"),
+)
 
 
 @dataclass(frozen=True)
 class Choices:
-    recipe: str = "irnet-ipm"
+    recipe: str = "dino"
     schedule: str = "short"
     refiners: Sequence[str] | None = None  # None: the recipe's
     segmenter: str | None = None  # None: the recipe's
@@ -30,63 +34,94 @@ class Choices:
 
 @dataclass(frozen=True)
 class Stage:
+    """configs/_base_/recipe.py explains the fields."""
+
     name: str
     action: str  # "train" or "test"
     config: Config  # its folders are still placeholders, so that a run can be moved
     cost: float
+    scored: bool
+    cache: bool
+    light: bool
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The parts of the config that decide what the stage makes."""
+        config = self.config.to_dict()
+        settings = {key: config.get(key) for key in ("model", "load_from", *_SETTINGS[self.action])}
+        settings[f"{self.action}_dataloader"].pop("num_workers", None)
+        if self.action == "train":
+            settings["model"].pop("test_cfg", None)
+        return settings
+
+    @property
+    def reads(self) -> set[str]:
+        return stages_read(self.settings) - {self.name}
+
+    @property
+    def output(self) -> str:
+        """weights, or what its hook writes for each image: masks, cams or features."""
+        if self.action == "train":
+            return "weights"
+        return self.config.custom_hooks[0].get("write", "masks")
 
 
-def plan(choices: Choices) -> list[Stage]:
-    recipes = {path.stem: path for path in (CONFIGS / "recipes").glob("*.py")}
-    if choices.recipe not in recipes:
-        raise unknown("recipe", choices.recipe, recipes)
-    recipe = read_config(recipes[choices.recipe])
-    entries = {name: entry for name, entry in recipe.stages.items() if entry}
-    segmenter = _segmenter(choices.segmenter or recipe.segmenter[choices.schedule])
-
+def plan(choices: Choices, goals: Collection[str] = ("masks", "validation")) -> list[Stage]:
+    """The stages that `goals` need, in order."""
     stages: dict[str, Stage] = {}
     unused = set(choices.options)
-    for name, entry in entries.items():
+    for name, entry in _entries(choices).items():
         action = "train" if "train" in entry else "test"
         if "weights_of" in entry:
             config = Config(stages[entry.weights_of].config.to_dict())
             config.load_from = f"{{run_dir}}/{entry.weights_of}/{WEIGHTS_FILE}"
         else:
-            relative = entry[action].format(schedule=choices.schedule, segmenter=segmenter)
-            config = read_config(CONFIGS / relative)
+            config = read_config(CONFIGS / entry[action].format(schedule=choices.schedule))
         config.randomness.seed = choices.seed
+        merge(config, entry.get("options", {}))
         for target, source in entry.get("copies", {}).items():
             stage, _, key = source.partition(".")
             copied = _lookup(stages[stage].config.to_dict(), key)
-            merge(config, {target: dict(copied, _delete_=True)})
+            merge(
+                config,
+                {target: dict(copied, _delete_=True) if isinstance(copied, dict) else copied},
+            )
         unused -= _apply_options(config, name, choices.options)
-        stages[name] = Stage(name, action, config, entry.cost[choices.schedule])
+        cost = entry.cost[choices.schedule] if isinstance(entry.cost, dict) else entry.cost
+        flags = (entry.get(flag, False) for flag in ("scored", "cache", "light"))
+        stages[name] = Stage(name, action, config, cost, *flags)
     if unused:
         raise InputError(
             f"--cfg-options {min(unused)}: no stage has this setting, or `run` sets it itself. "
             f"To add a new one, put its stage's name first ({', '.join(stages)})."
         )
+    _choose_refiners(stages["masks"].config.model, choices.refiners)
 
-    refiners = _choose_refiners(stages["masks"].config.model, choices.refiners)
-    return [s for s in stages.values() if entries[s.name].get("serves") in (None, *refiners)]
-
-
-def _segmenter(name: str) -> str:
-    stems = {path.name.rsplit("_", 2)[0] for path in (CONFIGS / "deeplabv2").glob("*.py")}
-    known = {stem.replace("_", "-"): stem for stem in stems}
-    if name not in known:
-        raise unknown("segmenter", name, known)
-    return known[name]
+    needed = set(goals)
+    for name in reversed(stages):
+        needed |= stages[name].reads if name in needed else set()
+    return [stage for stage in stages.values() if stage.name in needed]
 
 
-def _choose_refiners(chain: dict, chosen: Sequence[str] | None) -> list[str]:
+def _entries(choices: Choices) -> dict[str, Any]:
+    recipes = {path.stem: path for path in (CONFIGS / "recipes").glob("*.py")}
+    if choices.recipe not in recipes:
+        raise unknown("recipe", choices.recipe, recipes)
+    recipe = read_config(recipes[choices.recipe])
+    segmenter = choices.segmenter or recipe.segmenter[choices.schedule]
+    if segmenter not in recipe.segmenters:
+        raise unknown("segmenter", segmenter, recipe.segmenters)
+    entries = {name: entry for name, entry in recipe.stages.items() if entry}
+    return entries | dict(segmenter=recipe.segmenters[segmenter], validation=recipe.validation)
+
+
+def _choose_refiners(chain: dict, chosen: Sequence[str] | None) -> None:
     order = chain["order"] if chosen is None else chosen
     chain["order"] = order = [order] if isinstance(order, str) else list(order)
     for name in order:
         if name not in chain["refiners"]:
             raise unknown("refiner", name, [*chain["refiners"], "none"])
     chain["refiners"] = {name: chain["refiners"][name] for name in order}
-    return order
 
 
 def _apply_options(config: Config, stage: str, options: Mapping[str, Any]) -> set[str]:

@@ -5,63 +5,71 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..datasets.check import check_images
-from ..engine import runner
-from ..engine.config import read_config, resolve
-from ..engine.weights_hook import CONFIG_FILE
+from ..datasets.readers.listing import write_listing
+from ..datasets.readers.tagging import shared_masks
+from ..engine.config import resolve
+from ..engine.segmenter import segmenter_of
 from ..errors import InputError
-from ..store.files import write_json
-from ..store.images import IMAGE_SUFFIXES, id_within, is_our_mask, mask_path, visible_files
-from ..store.weights import WEIGHTS_FILE, read_checkpoint
+from ..report.pictures import overlay_path, write_overlay
+from ..store.files import visible_files, without_suffix
+from ..store.images import IMAGE_SUFFIXES, is_ours
+from ..store.masks import mask_path
+from ..store.weights import read_checkpoint
 from ..structures import Record
+from .launch import default_processes, launch
 
 
-def predict(run: Path, inputs: Sequence[Path], out: Path) -> int:
+def predict(run: Path, inputs: Sequence[Path], out: Path, overlays: bool = False) -> int:
     """Returns the number of masks written."""
-    weights = run / "segmenter" / WEIGHTS_FILE
-    if not weights.is_file():
-        raise InputError(f"{run} has no trained segmenter: {weights} is missing.")
-    images = _find_images(inputs, out)
-    check_images([Record(image_id, path, ()) for image_id, path in images.items()])
-    _protect_photos(images, out)
+    config, weights = segmenter_of(run)
+    records = _find_images(inputs, out)
+    check_images(records, shared_masks(records))
+    paths = [mask_path, *[overlay_path] * overlays]
+    _protect_photos(records, out, [path(out, record.id) for record in records for path in paths])
 
+    classes = read_checkpoint(weights)["meta"]["dataset_meta"]["classes"]
     with TemporaryDirectory() as scratch:
-        listing = Path(scratch, "images.json")
-        classes = read_checkpoint(weights)["meta"]["dataset_meta"]["classes"]
-        write_json(listing, dict(classes=classes, images={i: str(p) for i, p in images.items()}))
-        settings = dict(work_dir=scratch, load_from=str(weights), resume=False, test_evaluator=[])
-        config = resolve(read_config(weights.with_name(CONFIG_FILE)), settings)
+        settings = dict(work_dir=scratch, load_from=str(weights), resume=False, tags_file=None)
+        config = resolve(config, {**settings, "model.test_cfg.logits": False})
         config.test_dataloader.dataset = dict(
-            type="PhotoListDataset", listing=str(listing), pipeline=config.test_pipeline
+            type="TaggedImageDataset",
+            data_root=str(write_listing(Path(scratch), classes, records, [])),
+            pipeline=config.test_pipeline,
         )
+        config.test_evaluator = []
         config.custom_hooks = [dict(type="PseudoLabelHook", out_dir=str(out))]
         config.default_hooks.progress = dict(type="ProgressHook", label="predict")
-        runner.test(config)
-    return len(images)
+        launch("test", config, default_processes("test", len(records)))
+    for record in records if overlays else ():
+        write_overlay(
+            overlay_path(out, record.id), record.image, mask_path(out, record.id), classes
+        )
+    return len(records)
 
 
-def _find_images(inputs: Sequence[Path], out: Path) -> dict[str, Path]:
-    images: dict[str, Path] = {}
+def _find_images(inputs: Sequence[Path], out: Path) -> list[Record]:
+    records: dict[tuple[str, Path], Record] = {}
     for given in inputs:
         if not given.exists():
             raise InputError(f"{given} does not exist.")
-        folder = given if given.is_dir() else given.parent
-        paths = visible_files(given, IMAGE_SUFFIXES) if given.is_dir() else [given]
-        if out.resolve().is_relative_to(given.resolve()):  # an earlier call's masks are no input
-            paths = [path for path in paths if not is_our_mask(path)]
-        if not paths:
+        if given.is_dir():
+            images = {
+                given / name: without_suffix(name) for name in visible_files(given, IMAGE_SUFFIXES)
+            }
+        else:
+            images = {given: given.stem}
+        if out.resolve().is_relative_to(given.resolve()):  # an earlier call's output is no input
+            images = {path: name for path, name in images.items() if not is_ours(path)}
+        if not images:
             raise InputError(f"{given} holds no images.")
-        for path in paths:
-            other = images.setdefault(id_within(folder, path), path)
-            if not other.samefile(path):
-                raise InputError(f"{other} and {path} would share one mask. Rename one.")
-    return images
+        records |= {(name, path.resolve()): Record(name, path, ()) for path, name in images.items()}
+    return list(records.values())
 
 
-def _protect_photos(images: dict[str, Path], out: Path) -> None:
+def _protect_photos(records: Sequence[Record], out: Path, targets: Sequence[Path]) -> None:
     if any(path.is_file() for path in (out, *out.parents)):
         raise InputError(f"--out {out} cannot be a folder: a file is in the way.")
-    sources = {path.resolve() for path in images.values()}
-    for image_id in images:
-        target = mask_path(out, image_id)
-        if target.exists() and (target.resolve() in sources or not is_our_mask(target)):
+    sources = {record.image.resolve() for record in records}
+    for target in targets:
+        if target.exists() and (target.resolve() in sources or not is_ours(target)):
             raise InputError(f"A mask would overwrite the image {target}. Choose another --out.")

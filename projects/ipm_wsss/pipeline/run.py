@@ -1,107 +1,106 @@
 """Chains a recipe's stages in a run folder, skipping those already made from the same inputs."""
 
 import sys
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import torch
-
-from ..datasets.check import check_images
-from ..datasets.voc import VocFolder
-from ..engine.config import resolve
-from ..errors import InputError
-from ..evaluation.folders import masks_in
+from ..datasets.check import advice, check_images
+from ..datasets.readers import read_collection
+from ..datasets.readers.listing import write_listing
+from ..evaluation.truth import find_truth
+from ..report.page import write_report
 from ..store.classes import write_classes
 from ..store.files import write_json
-from ..store.run_folder import RunFolder, open_run
-from . import fingerprint
-from .launch import default_processes, launch
+from ..store.run_folder import (
+    CLASSES_FILE,
+    METRICS_FILE,
+    REPORT_FILE,
+    SUSPECTS_FILE,
+    RunFolder,
+    open_run,
+)
+from ..structures import Collection
+from .fingerprint import fingerprints
 from .plan import Choices, Stage, plan
+from .preflight import check_disk, check_processes
 from .scoring import score_stage
+from .stage import records_left, records_of, run_stage, tidy_training
 
 
 def run(
     data: Path,
     out: Path,
     choices: Choices,
-    until_masks: bool = False,
+    tags: Path | None = None,
     truth: Path | None = None,
+    until_masks: bool = False,
+    keep_cache: bool = False,
     nproc: int | None = None,
 ) -> dict[str, Any]:
     """Returns what `metrics.json` holds."""
-    folder = VocFolder(data)
-    classes, training = folder.classes, folder.tagged_records()
-    held_out = folder.held_out_records("val") if folder.has_split("val") else []
-    check_images(training + held_out)
-    true_masks = _true_masks(data, truth, {record.id for record in training + held_out})
+    RunFolder(out)  # someone's folder is refused before the images are read
+    collection = read_collection(data, tags, skip=[truth] if truth else [])
+    classes, training = collection.classes, collection.training
+    sizes = check_images(training + collection.held_out, collection.problems)
+    true_masks = find_truth(truth, data / "SegmentationClass", sizes, classes)
 
-    left_out = {"segmenter", "validation"} if until_masks else set()
-    if not any(record.id in true_masks for record in held_out):
-        left_out.add("validation")
-    stages = [stage for stage in plan(choices) if stage.name not in left_out]
-    _check_processes(nproc or 1, stages)
-    records = {s.name: held_out if s.name == "validation" else training for s in stages}
-    prints = [fingerprint.of_data(training, classes)]
-    for stage in stages:
-        own = [fingerprint.of_data(held_out, classes)] if stage.name == "validation" else []
-        prints.append(fingerprint.of_stage(stage, [prints[-1], *own]))
+    can_validate = any(record.id in true_masks for record in collection.held_out)
+    last = "masks" if until_masks else "validation" if can_validate else "segmenter"
+    stages = plan(choices, {"masks", last})
+    check_processes(nproc or 1, stages)
+    prints = fingerprints(stages, collection)
+    notes = advice(collection)
+    _say(f"{len(training)} images, {len(classes) - 1} classes", *(f"note: {n}" for n in notes))
 
-    print(f"{len(training)} images, {len(classes) - 1} classes", file=sys.stderr)
     metrics: dict[str, Any] = dict(recipe=choices.recipe, schedule=choices.schedule, stages={})
+    sources: dict[str, object] = dict(
+        data_root=str(data.absolute()), tags_file=tags and str(tags.absolute())
+    )
     with open_run(out) as stored:
-        write_classes(out / "classes.txt", classes)
-        write_json(out / "metrics.json", metrics)
-        for position, (stage, digest) in enumerate(zip(stages, prints[1:], strict=True), 1):
+        stored.drop_outdated(prints)
+        waiting = _waiting(stages, prints, collection, stored)
+        for summary in (REPORT_FILE, SUSPECTS_FILE):
+            (out / summary).unlink(missing_ok=True)
+        write_classes(out / CLASSES_FILE, classes)
+        write_listing(out, classes, training, collection.held_out)
+        write_json(out / METRICS_FILE, metrics)
+        for position, stage in enumerate(stages, 1):
             label = f"[{position}/{len(stages)}] {stage.name}"
-            if stored.is_done(stage.name, digest):
-                print(f"{label}: already done", file=sys.stderr)
+            if stage.name in waiting:
+                later = sum(each.cost for each in stages[position:] if each.name in waiting)
+                stored.begin(stage.name, prints[stage.name], stage.reads)
+                progress = dict(label=label, later_work=later / stage.cost)
+                run_stage(stage, collection, stored, nproc, progress)
             else:
-                later_work = sum(later.cost for later in stages[position:]) / stage.cost
-                stored.begin(stage.name, digest)
-                ranks = nproc or default_processes(stage.action, len(records[stage.name]))
-                _run_stage(stage, data, stored, ranks, dict(label=label, later_work=later_work))
-            score = score_stage(out / stage.name, records[stage.name], true_masks, classes)
+                _say(f"{label}: already done")
+            if stage.action == "train":
+                tidy_training(stage, classes, out, sources)
+            score = score_stage(stage, out, records_of(stage, collection), true_masks, classes)
             metrics["stages"][stage.name] = {"seconds": stored.seconds(stage.name), **(score or {})}
-            write_json(out / "metrics.json", metrics)
+            write_json(out / METRICS_FILE, metrics)
+        for stage in stages:
+            if stage.cache and not keep_cache:
+                stored.drop_cache(stage.name)
+        write_report(
+            out, collection, metrics, {s.name: s.output for s in stages}, true_masks, notes
+        )
     return metrics
 
 
-def _run_stage(stage: Stage, data: Path, stored: RunFolder, nproc: int, progress: dict) -> None:
-    started, training = time.monotonic(), stage.action == "train"
-    own_folder = stored.path.absolute() / stage.name
-    folders = dict(
-        data_root=str(data.absolute()),
-        run_dir=str(stored.path.absolute()),
-        work_dir=str(own_folder if training else own_folder.parent / "logs" / stage.name),
-    )
-    config = resolve(stage.config, folders)
-    config.default_hooks.progress = dict(type="ProgressHook", **progress)
-    if training:
-        config.resume = (own_folder / "last_checkpoint").exists()
-    else:
-        config.test_evaluator = []
-    launch(stage.action, config, nproc)
-    stored.finish(stage.name, time.monotonic() - started)
-    if training:
-        for resume_point in (*own_folder.glob("last_checkpoint"), *own_folder.glob("iter_*.pth")):
-            resume_point.unlink()
+def _waiting(
+    stages: Sequence[Stage], prints: dict[str, str], collection: Collection, stored: RunFolder
+) -> set[str]:
+    """The stages with work left. A deleted cache is made again only for one that reads it."""
+    left = {stage.name: len(records_left(stage, collection, stored.path)) for stage in stages}
+    open_ = [s for s in stages if left[s.name] or not stored.is_done(s.name, prints[s.name])]
+    read = {name for stage in open_ for name in stage.reads}
+    waiting = [stage for stage in open_ if stage.name in read or not stage.cache]
+    if waiting:
+        needed = check_disk(stored.path, [(stage, left[stage.name]) for stage in waiting])
+        _say(f"Disk needed: up to {needed / 1e9:.1f} GB")
+    return {stage.name for stage in waiting}
 
 
-def _true_masks(data: Path, truth: Path | None, ids: set[str]) -> dict[str, Path]:
-    if truth is None:
-        usual = data / "SegmentationClass"
-        return masks_in(usual) if usual.is_dir() else {}
-    masks = masks_in(truth)
-    if ids.isdisjoint(masks):
-        raise InputError(f"No PNG in {truth} has the name of an image in {data}.")
-    return masks
-
-
-def _check_processes(nproc: int, stages: Sequence[Stage]) -> None:
-    batches = [s.config.train_dataloader.batch_size for s in stages if s.action == "train"]
-    if nproc > min(batches):
-        raise InputError(f"--nproc {nproc} is more than the smallest batch, of {min(batches)}.")
-    if 0 < torch.cuda.device_count() < nproc:
-        raise InputError(f"--nproc {nproc} is more than the {torch.cuda.device_count()} GPUs here.")
+def _say(*lines: str) -> None:
+    print(*lines, sep="\n", file=sys.stderr)

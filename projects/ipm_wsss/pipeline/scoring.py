@@ -6,27 +6,29 @@ from pathlib import Path
 from ..evaluation.iou import Score, count_pixels, summarise
 from ..ops.maps import to_mask
 from ..store.cams import cam_path, read_cam
-from ..store.images import Pixels, mask_path, read_mask
+from ..store.images import Pixels
+from ..store.masks import mask_path, read_mask
 from ..structures import Record
-
-_SCORED_STAGES = ("seeds", "masks", "validation")
+from .plan import Stage
 
 
 def score_stage(
-    folder: Path, records: Sequence[Record], true_masks: dict[str, Path], classes: Sequence[str]
+    stage: Stage,
+    run: Path,
+    records: Sequence[Record],
+    true_masks: dict[str, Path],
+    classes: Sequence[str],
 ) -> Score | None:
-    """None for a stage that makes no masks, or none that has a true one."""
-    if folder.name not in _SCORED_STAGES:
-        return None
+    """None for a stage that is not scored, or none of whose images has a true mask."""
     counts = [
-        count_pixels(_stored_mask(folder, record.id), true_masks[record.id], len(classes))
+        count_pixels(_stored_mask(stage, run, record.id), true_masks[record.id], len(classes))
         for record in records
-        if record.id in true_masks
+        if stage.scored and record.id in true_masks
     ]
     return summarise(counts, classes) if counts else None
 
 
-def _stored_mask(folder: Path, image_id: str) -> Pixels:
-    if cam_path(folder, image_id).exists():
-        return to_mask(read_cam(cam_path(folder, image_id))).numpy()
-    return read_mask(mask_path(folder, image_id))
+def _stored_mask(stage: Stage, run: Path, image_id: str) -> Pixels:
+    if stage.output == "cams":
+        return to_mask(read_cam(cam_path(run / stage.name, image_id))).numpy()
+    return read_mask(mask_path(run / stage.name, image_id))

@@ -27,10 +27,16 @@ class SeedLabeller(StageModel):
 
 @MODELS.register_module()
 class RefinerChain(SeedLabeller):
-    """Applies those of `refiners` that `order` names, then takes each pixel's best score."""
+    """Applies those of `refiners` that `order` names, then takes each pixel's best score.
 
-    def __init__(self, refiners: dict[str, dict], order: Sequence[str] | str) -> None:
+    A pixel whose best score leads the second by less than `unsure` is 255.
+    """
+
+    def __init__(
+        self, refiners: dict[str, dict], order: Sequence[str] | str, unsure: float = 0
+    ) -> None:
         super().__init__()
+        self.unsure = unsure
         order = [order] if isinstance(order, str) else order  # as --cfg-options parses one name
         for name in order:
             if name not in refiners:
@@ -40,4 +46,4 @@ class RefinerChain(SeedLabeller):
     def label(self, image: Tensor, cam: Cam) -> Tensor:
         for refiner in self.refiners:
             cam = refiner(image, cam)
-        return to_mask(cam)
+        return to_mask(cam, self.unsure)

@@ -8,7 +8,7 @@ from mmseg.registry import MODELS
 from torch import Tensor
 
 from ..ops.crf import dense_crf
-from ..ops.maps import label_scores, mask_values, resize_labels
+from ..ops.maps import label_scores, label_values, resize_labels
 from ..structures import IGNORE, Cam
 from .chain import SeedLabeller
 
@@ -31,6 +31,6 @@ class ConfidentLabeller(SeedLabeller):
         hard = torch.stack([label_scores(each, size).max(dim=0).indices for each in cams])
         chosen = F.one_hot(hard, classes + 1).permute(0, 3, 1, 2).bool()
         probs = torch.where(chosen, self.trust, (1 - self.trust) / classes)
-        strict, lenient = mask_values(cam, dense_crf(image, probs, **self.crf).max(dim=1).indices)
+        strict, lenient = label_values(cam)[dense_crf(image, probs, **self.crf).max(dim=1).indices]
         labels = torch.where((strict == 0) & (lenient != 0), IGNORE, strict)
         return resize_labels(labels[None], cam.image_size)[0].byte()

@@ -1,4 +1,4 @@
-"""A Cam as an NPZ file, without pickles."""
+"""Seeds as an NPZ file, without pickles. Their scores, 0 to 1, are kept in 255 steps."""
 
 from pathlib import Path
 
@@ -14,22 +14,27 @@ def cam_path(folder: Path, image_id: str) -> Path:
 
 
 def write_cam(path: Path, cam: Cam) -> None:
-    with atomic(path) as scratch, scratch.open("wb") as file:
-        np.savez(
-            file,
-            class_ids=cam.class_ids.cpu().numpy(),
-            scores=cam.scores.half().cpu().numpy(),
-            background=cam.background.float().cpu().numpy(),
-            image_size=np.array(cam.image_size),
-        )
+    arrays = dict(
+        class_ids=cam.class_ids,
+        scores=(cam.scores * 255).round().byte(),
+        background=cam.background.float(),
+        image_size=torch.tensor(cam.image_size),
+    )
+    if cam.difference is not None:
+        arrays["difference"] = (cam.difference * 127).round().char()
+    with atomic(path) as file:
+        plain: dict = {name: tensor.cpu().numpy() for name, tensor in arrays.items()}
+        np.savez_compressed(file, **plain)
 
 
 def read_cam(path: Path) -> Cam:
-    with np.load(path) as arrays:
-        height, width = arrays["image_size"].tolist()
-        return Cam(
-            class_ids=torch.from_numpy(arrays["class_ids"]),
-            scores=torch.from_numpy(arrays["scores"]).float(),
-            background=torch.from_numpy(arrays["background"]),
-            image_size=(height, width),
-        )
+    with np.load(path) as stored:
+        arrays = {name: torch.from_numpy(stored[name]) for name in stored}
+    height, width = arrays["image_size"].tolist()
+    return Cam(
+        class_ids=arrays["class_ids"],
+        scores=arrays["scores"] / 255,
+        background=arrays["background"],
+        image_size=(height, width),
+        difference=arrays["difference"] / 127 if "difference" in arrays else None,
+    )

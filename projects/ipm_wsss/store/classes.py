@@ -12,7 +12,9 @@ from .files import read_lines, write_text
 
 def name_key(name: str) -> str:
     """What two spellings of one class have in common."""
-    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()
+    shown = "".join(letter for letter in name if unicodedata.category(letter) != "Cf")
+    key = " ".join(unicodedata.normalize("NFKC", shown).casefold().split())
+    return BACKGROUND if key.strip("_") == BACKGROUND else key
 
 
 def read_classes(path: Path) -> tuple[str, ...]:
@@ -23,7 +25,7 @@ def read_classes(path: Path) -> tuple[str, ...]:
             f"{path} has an empty line between names. A line's number is its mask value, "
             "so remove the line or give it a name."
         )
-    if names and name_key(names[0]).strip("_") == BACKGROUND:
+    if names and name_key(names[0]) == BACKGROUND:
         names = names[1:]
     return with_background(names, path)
 

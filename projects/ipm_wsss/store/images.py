@@ -1,92 +1,101 @@
-"""Photographs in, indexed PNG masks in and out."""
+"""Photographs, as a viewer would display them."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
-from PIL.PngImagePlugin import PngInfo
+from PIL import ExifTags, Image, ImageOps
 
 from ..errors import InputError
-from .files import atomic
+from ..structures import Size
 
 Pixels = NDArray[np.uint8]
 
-_SOFTWARE = "ipm-wsss"
 IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
+MOST_PIXELS = 150_000_000
+SIGNATURE = "ipm-wsss"
 
-# VOC's colours: the bits of a value are dealt out to red, green and blue, highest bit first.
-PALETTE = [
-    [
-        sum((value >> (3 * bit + channel) & 1) << (7 - bit) for bit in range(3))
-        for channel in range(3)
-    ]
-    for value in range(256)
-]
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")  # whatever the suffix says
+_ENDINGS = dict(JPEG=b"\xff\xd9", PNG=b"IEND\xaeB`\x82")
+_QUARTER_TURNS = (5, 6, 7, 8)
 
 
 @contextmanager
 def opened(path: Path) -> Iterator[Image.Image]:
     """The image at `path`; failing to open or decode it is an InputError."""
+    too_large = f"{path} has more than the limit of {MOST_PIXELS // 10**6} million pixels."
     try:
-        with Image.open(path) as image:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+            image = Image.open(path, formats=_FORMATS)
+        with image:
+            if image.width * image.height > MOST_PIXELS:
+                raise InputError(too_large)
             yield image
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError as error:
+        raise InputError(too_large) from error
+    except (OSError, SyntaxError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read the image {path}: {reason}") from error
 
 
-def read_photo(path: Path) -> Pixels:
-    """RGB [H, W, 3], turned as its EXIF data says."""
+def inspect_photo(path: Path) -> Size:
+    """The displayed size. A file that ends as its format should is taken as whole, undecoded."""
+    with opened(path) as image, path.open("rb") as file:
+        file.seek(-8, 2)
+        if not (image.format in _ENDINGS and file.read().endswith(_ENDINGS[image.format])):
+            image.load()
+        return _displayed_size(image)
+
+
+def read_photo(path: Path, least_side: int | None = None) -> tuple[Pixels, Size]:
+    """RGB [h, w, 3], turned as its EXIF data says, and its full size [H, W].
+
+    Given `least_side`, a large JPEG is decoded smaller, with a long side of at least that.
+    """
     with opened(path) as stored:
-        image = ImageOps.exif_transpose(stored)
-        if image.mode.startswith("I;16"):  # convert() would clip these to white
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        return np.array(image.convert("RGB"))
+        if stored.format in ("JPEG", "MPO"):
+            size = _displayed_size(stored)
+            if least_side:
+                ratio = least_side / max(size)
+                width, height = (max(1, round(side * ratio)) for side in stored.size)
+                stored.draft(None, (width, height))
+        else:
+            stored.load()
+            size = _displayed_size(stored)
+        return as_displayed(stored), size
 
 
-def read_mask(path: Path) -> Pixels:
-    """Mask values [H, W] from an indexed or 8-bit grey image."""
+def as_displayed(image: Image.Image) -> Pixels:
+    return np.array(_as_rgb(ImageOps.exif_transpose(image)))
+
+
+def is_ours(path: Path) -> bool:
+    """Whether we wrote this mask or overlay, and so whether it is ours to replace."""
     with opened(path) as image:
-        if image.mode not in ("P", "L", "1"):
-            raise InputError(
-                f"{path} has mode {image.mode}. A mask must be an indexed or 8-bit grey PNG "
-                "whose values are class numbers."
-            )
-        return np.array(image).astype(np.uint8)
+        return (
+            image.info.get("Software") == SIGNATURE
+            or image.info.get("comment") == SIGNATURE.encode()
+        )
 
 
-def write_mask(path: Path, mask: Pixels) -> None:
-    image = Image.fromarray(mask)
-    image.putpalette([level for colour in PALETTE for level in colour])
-    signature = PngInfo()
-    signature.add_text("Software", _SOFTWARE)
-    with atomic(path) as scratch:
-        image.save(scratch, format="PNG", pnginfo=signature)
+def _displayed_size(image: Image.Image) -> Size:
+    # Pillow turns a TIFF itself as it loads it, and then drops the tag. A PNG's own getexif
+    # would decode the whole file.
+    turned = Image.Image.getexif(image).get(ExifTags.Base.Orientation) in _QUARTER_TURNS
+    return image.size if turned else image.size[::-1]
 
 
-def is_our_mask(path: Path) -> bool:
-    """Whether `write_mask` wrote this file, and so whether it is ours to replace."""
-    with opened(path) as image:
-        return image.info.get("Software") == _SOFTWARE
-
-
-def mask_path(folder: Path, image_id: str) -> Path:
-    return folder / f"{image_id}.png"
-
-
-def visible_files(folder: Path, suffixes: frozenset[str]) -> list[Path]:
-    """Files at any depth, less the hidden ones that file managers and notebooks leave behind."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in suffixes
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and path.is_file()
-    )
-
-
-def id_within(folder: Path, path: Path) -> str:
-    return path.relative_to(folder).with_suffix("").as_posix()
+def _as_rgb(image: Image.Image) -> Image.Image:
+    if image.mode[0] in "IF":  # convert() would clip these to white
+        levels = np.nan_to_num(np.asarray(image, np.float32))
+        ranges = (65535,) if image.mode.startswith("I;16") else (1, 255, 65535)
+        white = next((top for top in ranges if levels.max() <= top), levels.max())
+        image = Image.fromarray((levels * (255 / white)).round().clip(0, 255).astype(np.uint8))
+    if "A" in image.getbands()[-1:] or "transparency" in image.info:
+        # What lies under a transparent pixel is never displayed.
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("RGB")

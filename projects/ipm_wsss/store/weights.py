@@ -1,5 +1,7 @@
 """Checkpoints from the Hugging Face Hub or a file, read without running any code in them."""
 
+from collections.abc import Callable
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -53,19 +55,27 @@ def read_checkpoint(source: str | Path) -> dict[str, Any]:
 
 
 def write_checkpoint(path: Path, checkpoint: dict[str, Any]) -> None:
-    with atomic(path) as scratch:
-        torch.save(checkpoint, scratch)
+    content = BytesIO()  # writing to a file, torch would hide a full disk behind its own error
+    torch.save(checkpoint, content)
+    with atomic(path) as file:
+        file.write(content.getbuffer())
 
 
 def load_weights(
-    module: nn.Module, source: str | Path, may_drop: tuple[str, ...] = ()
+    module: nn.Module,
+    source: str | Path,
+    may_drop: tuple[str, ...] = (),
+    rename: Callable[[str], str] = str,
 ) -> dict[str, Any]:
     """Fill every tensor of `module` or fail, and return the checkpoint.
 
-    Keys that start with one of `may_drop` need no place in the module.
+    Once renamed, keys that start with one of `may_drop` need no place in the module.
     """
     checkpoint = read_checkpoint(source)
-    given = {key.removeprefix("module."): value for key, value in checkpoint["state_dict"].items()}
+    given = {
+        rename(key.removeprefix("module.")): value
+        for key, value in checkpoint["state_dict"].items()
+    }
     wanted = module.state_dict()
     faults = {
         "missing": [k for k in wanted if k not in given and not k.endswith("num_batches_tracked")],

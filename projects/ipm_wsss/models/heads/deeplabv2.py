@@ -5,23 +5,17 @@ from typing import Any
 
 import torch
 import torch.nn.functional as F
-from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from ...ops.maps import resize
-from ..base import Samples
-from ..losses.classification import pixel_loss
+from .pixel import PixelHead
 
 
 @MODELS.register_module()
-class DeepLabV2Head(BaseDecodeHead):
+class DeepLabV2Head(PixelHead):
     """The sum of parallel dilated 3x3 convolutions, with nothing before or after them.
 
-    Args:
-        loss_upsampling: The loss is taken on a grid this many times finer than the logits'.
-        balance: How far the loss evens out the classes: 0 not at all, 1 fully.
-        init_std: Of the initial weights.
+    `init_std` is that of the initial weights.
     """
 
     def __init__(
@@ -33,19 +27,9 @@ class DeepLabV2Head(BaseDecodeHead):
         balance: float = 0,
         init_std: float = 0.01,
     ) -> None:
-        # Without out_channels the base class warns against a softmax over two classes.
-        super().__init__(
-            in_channels,
-            in_channels,
-            num_classes=num_classes,
-            out_channels=num_classes,
-            dropout_ratio=0,
-            loss_decode=[],
-            init_cfg=dict(type="Normal", layer="Conv2d", std=init_std),
-        )
-        del self.conv_seg
-        self.dilations, self.loss_upsampling = tuple(dilations), loss_upsampling
-        self.balance = balance
+        init_cfg = dict(type="Normal", layer="Conv2d", std=init_std)
+        super().__init__(in_channels, num_classes, loss_upsampling, balance, init_cfg)
+        self.dilations = tuple(dilations)
         self.branches: Any = nn.ModuleList(
             nn.Conv2d(in_channels, num_classes, 3, padding=rate, dilation=rate)
             for rate in dilations
@@ -67,8 +51,3 @@ class DeepLabV2Head(BaseDecodeHead):
             padded = F.pad(tap, (left - dx, left, top - dy, top))
             logits = logits + padded[..., top : top + height, left : left + width]
         return logits
-
-    def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: Samples) -> dict[str, Tensor]:
-        masks = self._stack_batch_gt(batch_data_samples)[:, 0]
-        height, width = (side * self.loss_upsampling for side in seg_logits.shape[-2:])
-        return dict(loss_ce=pixel_loss(resize(seg_logits, (height, width)), masks, self.balance))

@@ -1,8 +1,9 @@
 import pytest
 
-from ipm_wsss.datasets.voc import VOC_CLASSES, VocFolder
+from ipm_wsss.datasets.readers import read_collection
+from ipm_wsss.datasets.readers.voc import VOC_CLASSES
 from ipm_wsss.errors import InputError
-from support import shared
+from support import photos, shared, tags_in
 
 TRAIN = "ImageSets/Segmentation/train.txt"
 
@@ -14,14 +15,15 @@ def tag(data, number, *names, extra=""):
 
 
 def tags(data):
-    return {record.id: record.tags for record in VocFolder(data).tagged_records()}
+    tags_in(data)
+    return {record.id: record.tags for record in read_collection(data).training}
 
 
 def test_voc_mini():
-    folder = VocFolder(shared("data/voc-mini"))
-    records = folder.tagged_records()
-    assert (len(records), len(folder.held_out_records("val"))) == (1511, 161)
-    assert [folder.classes[value] for value in records[0].tags] == ["chair", "sofa"]
+    folder = read_collection(shared("data/voc-mini"))
+    records = folder.training
+    assert (len(records), len(folder.held_out)) == (1511, 161)
+    assert sum(len(record.tags) for record in records) > len(records) and not folder.problems
 
 
 def test_voc_names_keep_voc_numbers_and_parts_are_no_classes(data):
@@ -29,7 +31,7 @@ def test_voc_names_keep_voc_numbers_and_parts_are_no_classes(data):
     (data / TRAIN).write_text("shapes_0000\nshapes_0001\n")
     tag(data, 0, " Person\n", "dog", "dog", extra="<part><name>head</name></part>")
     tag(data, 1)
-    assert VocFolder(data).classes == VOC_CLASSES
+    assert read_collection(data).classes == VOC_CLASSES
     assert tags(data) == {"shapes_0000": (12, 15), "shapes_0001": ()}
 
 
@@ -37,7 +39,7 @@ def test_other_names_are_sorted(data):
     (data / "classes.txt").unlink()
     (data / TRAIN).write_text("shapes_0000\n")
     tag(data, 0, "Zèbre", "dog", "defect 3")
-    assert VocFolder(data).classes == ("background", "defect 3", "dog", "Zèbre")
+    assert read_collection(data).classes == ("background", "defect 3", "dog", "Zèbre")
 
 
 def test_train_aug_comes_before_train(data):
@@ -62,17 +64,15 @@ def test_lists_as_people_save_them(data, text):
 def test_held_out_images_are_never_trained_on_and_need_no_tags(data):
     (data / TRAIN).with_name("val.txt").write_text("shapes_0000\nshapes_0008\n")
     (data / "Annotations/shapes_0008.xml").unlink()
-    assert [(r.id, r.tags) for r in VocFolder(data).held_out_records("val")] == [
-        ("shapes_0008", ())
-    ]
+    assert [(r.id, r.tags) for r in read_collection(data).held_out] == [("shapes_0008", ())]
 
 
 @pytest.mark.parametrize(
     ("file", "content", "message"),
     [
         (TRAIN, "", "lists no images"),
-        (TRAIN, "../../outside", "lacks: '../../outside'"),
-        (TRAIN, "shapes_0000 -1", "lacks: 'shapes_0000 -1'"),
+        (TRAIN, "../../outside", "has no image '../../outside'"),
+        (TRAIN, "shapes_0000 -1", "has no image 'shapes_0000 -1'"),
         ("Annotations/shapes_0001.xml", "<annotation>", "Cannot read the tags.*shapes_0001"),
         ("Annotations/shapes_0001.xml", "<html/>", "not a VOC annotation"),
         ("Annotations/shapes_0001.xml", "<annotation><object/></annotation>", "without a <name>"),
@@ -80,10 +80,24 @@ def test_held_out_images_are_never_trained_on_and_need_no_tags(data):
         ("classes.txt", "disc\n\nsquare\ntriangle", "empty line"),
         ("classes.txt", "disc\nsquare\ntriangle\nDisc", "more than one mask value to: disc"),
         ("classes.txt", "\n".join(map(str, range(255))), "255 classes"),
-        ("JPEGImages/shapes_0001.png", "", "would share one mask"),
+        ("JPEGImages/shapes_0001.png", "", "could be shapes_0001.jpg, shapes_0001.png"),
     ],
 )
 def test_bad_input_names_its_cause(data, file, content, message):
     (data / file).write_text(content)
     with pytest.raises(InputError, match=message):
         tags(data)
+
+
+def test_without_lists_every_image_is_trained_on(data):
+    for path in (data / TRAIN).parent.iterdir():
+        path.unlink()
+    assert len(tags(data)) == 10
+
+
+def test_xml_files_beside_the_images(tmp_path):
+    photos(tmp_path, "a.jpg", "b.jpg")
+    person = "<object><name>person</name><part><name>hand</name></part></object>"
+    (tmp_path / "a.xml").write_text(f"<annotation>{person}</annotation>")
+    assert tags_in(tmp_path, tmp_path) == {"a.jpg": ["person"]}
+    assert "b.jpg" in read_collection(tmp_path, tmp_path).notes[0]

@@ -1,0 +1,28 @@
+# From stored seeds to quick masks for the decoder to learn from. It needs no checkpoint.
+_base_ = ["../_base_/runtime.py", "../_base_/voc.py"]
+
+run_dir = "work_dirs/dino"
+work_dir = "{run_dir}/logs/draft"
+
+model = dict(
+    type="RefinerChain",
+    order=["affinity", "crf"],
+    refiners=dict(
+        affinity=dict(type="FeatureAffinityRefiner", temperature=0.1, steps=1),
+        crf=dict(
+            type="DenseCrfRefiner",
+            max_side=128,
+            sharpness=5,
+            crf=dict(steps=5, gaussian_xy=1, gaussian_weight=1, bilateral_xy=12, bilateral_rgb=8),
+        ),
+    ),
+)
+
+seeds = dict(type="LoadSeeds", folder="{run_dir}/seeds", features="{run_dir}/features")
+test_dataloader = dict(
+    dataset=dict(
+        pipeline=[dict(type="LoadPhoto", max_side=128), seeds, dict(type="PackTaggedInputs")]
+    )
+)
+
+custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/draft")]

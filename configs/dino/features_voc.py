@@ -1,0 +1,18 @@
+# Runs the frozen backbone once on every training image. It needs no checkpoint.
+_base_ = ["../_base_/runtime.py", "../_base_/voc.py"]
+
+run_dir = "work_dirs/dino"
+work_dir = "{run_dir}/logs/features"
+
+backbone = dict(
+    type="DinoV2", size="small", weights="hf://facebook/dinov2-small", registers=0, patches=432
+)
+model = dict(
+    type="FeatureExtractor",
+    precision="auto",
+    data_preprocessor=dict(type="mmengine.ImgDataPreprocessor", **_base_.imagenet_normalisation),
+    backbone=backbone,
+)
+
+test_evaluator = []
+custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/features", write="features")]

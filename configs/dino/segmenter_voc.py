@@ -1,0 +1,41 @@
+# A two-layer head on the frozen backbone. It trains on stored features and predicts from images.
+_base_ = "features_voc.py"
+
+work_dir = "{run_dir}/segmenter"
+
+model = dict(
+    type="PatchSegmentor",
+    data_preprocessor=dict(type="PhotoOrFeaturePreProcessor", size_divisor=1),
+    backbone=dict(patches=768),
+    decode_head=dict(type="PatchMlpHead", num_classes=21, channels=256, balance=0.35),
+    test_cfg=dict(
+        mode="whole",
+        mirror=None,
+        crf_side=256,
+        crf=dict(steps=5, gaussian_xy=1, gaussian_weight=1, bilateral_xy=24, bilateral_rgb=8),
+    ),
+)
+
+train_dataloader = dict(
+    batch_size=8,
+    num_workers=4,
+    dataset=dict(
+        type="TaggedImageDataset",
+        data_root="{data_root}",
+        pipeline=[
+            dict(type="LoadFeatures", folder="{run_dir}/features"),
+            dict(type="SamplePatches", count=256, dropout=0.2, masks="{run_dir}/masks"),
+            dict(type="PackTaggedInputs"),
+        ],
+    ),
+)
+train_cfg = dict(type="GlobalBatchTrainLoop", epochs=6, min_iters=300, max_iters=None)
+optim_wrapper = dict(type="OptimWrapper", optimizer=dict(type="AdamW", lr=3e-3, weight_decay=0.01))
+param_scheduler = [dict(type="PolyLR", power=1, by_epoch=False)]
+default_hooks = dict(checkpoint=dict(interval=1000))
+
+# MMSegmentation's inference functions, and `ipm-wsss predict`, read this name.
+test_pipeline = [dict(type="LoadPhoto", max_side=512), dict(type="PackTaggedInputs")]
+test_dataloader = dict(dataset=dict(split="val", pipeline=test_pipeline))
+test_evaluator = dict(_delete_=True, type="ExactIoUMetric", truth="{data_root}/SegmentationClass")
+custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/validation")]

@@ -1,0 +1,78 @@
+"""PASCAL VOC's layout, and its XML files by themselves."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+from ...errors import InputError
+from ...store.classes import name_key
+from ...store.files import read_lines, visible_files, without_suffix
+from ...structures import BACKGROUND
+from .index import ImageIndex
+from .tagging import Tagging
+
+VOC_CLASSES = (
+    *(BACKGROUND, "aeroplane", "bicycle", "bird", "boat", "bottle", "bus", "car", "cat", "chair"),
+    *("cow", "diningtable", "dog", "horse", "motorbike", "person", "pottedplant", "sheep"),
+    *("sofa", "train", "tvmonitor"),
+)
+LISTS = "ImageSets/Segmentation"
+
+
+def read_voc(root: Path, index: ImageIndex) -> Tagging:
+    """The images of `train_aug.txt`, else `train.txt`, else all; `val.txt` is held out."""
+    annotations = root / "Annotations"
+    if not annotations.is_dir():
+        raise InputError(f"{root} has JPEGImages but no Annotations. Give the tags with --tags.")
+    tagging = Tagging(annotations)
+    lists = {path.stem: path for path in (root / LISTS).glob("*.txt")}
+    if "val" in lists:
+        tagging.held_out = _listed(lists["val"], index, tagging)
+    if training := lists.get("train_aug") or lists.get("train"):
+        files = _listed(training, index, tagging)
+    else:
+        files = sorted({*index.files} - {*tagging.held_out})
+    for file in files:
+        with tagging.collecting():
+            tagging.add(file, _read_tags(annotations / f"{without_suffix(file)}.xml"))
+    if {name_key(name) for name in set().union(*tagging.tags.values())} <= {*VOC_CLASSES}:
+        tagging.declared, tagging.ordered = list(VOC_CLASSES), True
+    return tagging
+
+
+def read_xml_folder(folder: Path, index: ImageIndex) -> Tagging:
+    """One XML file an image, named after it."""
+    tagging = Tagging(folder)
+    for name in visible_files(folder, {".xml"}):
+        with tagging.collecting(f"{folder / name}: "):
+            tagging.add(index.find(without_suffix(name)), _read_tags(folder / name))
+    tagging.note_left_out(index, f"have no XML file in {folder}")
+    return tagging
+
+
+def _listed(path: Path, index: ImageIndex, tagging: Tagging) -> list[str]:
+    """Lists in circulation give an id, a file name, or `/JPEGImages/x.jpg /Masks/x.png`."""
+    lines = [(number, line) for number, line in enumerate(read_lines(path), 1) if line]
+    if not lines:
+        tagging.problems.append(f"{path} lists no images.")
+    files = []
+    for number, line in lines:
+        # Not any first word: in VOC's per-class lists, `x -1` means that x lacks the class.
+        paired = "JPEGImages" in line and not index.candidates(line)
+        with tagging.collecting(f"{path}, line {number}: "):
+            files.append(index.find(line.split()[0] if paired else line))
+    return files
+
+
+def _read_tags(path: Path) -> set[str]:
+    """Names of the top-level objects. Their `part` elements (head, hand) are not classes."""
+    try:
+        annotation = ElementTree.parse(path).getroot()
+    except (OSError, ValueError, ElementTree.ParseError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read the tags in {path}: {reason}.") from error
+    if annotation.tag.rpartition("}")[2] != "annotation":
+        raise InputError(f"{path} is not a VOC annotation: its root is <{annotation.tag}>.")
+    names = {thing.findtext("{*}name", "").strip() for thing in annotation.findall("{*}object")}
+    if "" in names:
+        raise InputError(f"{path} has an <object> without a <name>.")
+    return names

@@ -1,0 +1,18 @@
+"""`ipm-wsss export`: a run's segmenter and masks in the forms that other tools read."""
+
+from importlib import import_module
+from pathlib import Path
+
+from ..errors import unknown
+
+FORMATS = ("mmseg", "onnx", "coco")
+
+
+def export(run: Path, kind: str, out: Path) -> None:
+    """`out` must not exist yet, and appears only once it is whole."""
+    if kind not in FORMATS:
+        raise unknown("format", kind, FORMATS)
+    from .source import new_path
+
+    with new_path(out) as scratch:
+        import_module(f"{__name__}.{kind}").write(run, scratch, out)

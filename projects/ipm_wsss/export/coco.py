@@ -1,0 +1,65 @@
+"""The masks as COCO's JSON with polygons, the form that labelling tools import and edit."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ..store.files import write_text
+from ..store.masks import mask_path, read_mask
+from .source import masked_images
+
+Ring = NDArray[np.int32]  # [points, 2] as x, y
+
+
+def write(run: Path, path: Path, final: Path) -> None:
+    """One annotation for each connected region of a class."""
+    collection = masked_images(run)
+    images: list[dict] = []
+    annotations: list[dict] = []
+    for image_id, record in enumerate(collection.training, 1):
+        mask = read_mask(mask_path(run / "masks", record.id))
+        name = record.id + record.image.suffix
+        images.append(dict(id=image_id, file_name=name, height=mask.shape[0], width=mask.shape[1]))
+        for value in range(1, len(collection.classes)) if mask.any() else ():
+            for region in _regions(mask == value):
+                keys = dict(id=len(annotations) + 1, image_id=image_id, category_id=value)
+                annotations.append(keys | region)
+    categories = [dict(id=value, name=name) for value, name in enumerate(collection.classes)][1:]
+    content = dict(info={}, images=images, annotations=annotations, categories=categories)
+    write_text(path, json.dumps(content))
+
+
+def _regions(pixels: NDArray[np.bool_]) -> Iterator[dict]:
+    if not pixels.any():
+        return
+    # OpenCV's contours run through pixel centres. On a picture of the pixels' corners, edges and
+    # centres, they run along the pixels' borders instead, as COCO's polygons do.
+    fine = np.zeros((2 * pixels.shape[0] + 1, 2 * pixels.shape[1] + 1), np.uint8)
+    fine[1::2, 1::2] = pixels
+    fine = cv2.dilate(fine, np.ones((3, 3), np.uint8))
+    _, components = cv2.connectedComponents(fine)
+    areas = np.bincount(components[1::2, 1::2].ravel())
+    contours, tree = cv2.findContours(fine, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    rings = [contour[:, 0].astype(np.int32) for contour in contours]
+    holes: dict[int, list[Ring]] = {n: [] for n, links in enumerate(tree[0]) if links[3] < 0}
+    for ring, links in zip(rings, tree[0], strict=True):
+        if links[3] >= 0:
+            holes[links[3]].append(ring)
+    for outer, inner in holes.items():
+        polygon = _joined(rings[outer], inner).astype(np.float32) / 2
+        corner, size = polygon.min(axis=0), np.ptp(polygon, axis=0)
+        area = int(areas[components[tuple(rings[outer][0, ::-1])]])
+        box = [*corner.tolist(), *size.tolist()]
+        yield dict(segmentation=[polygon.ravel().tolist()], bbox=box, area=area, iscrowd=0)
+
+
+def _joined(outline: Ring, holes: list[Ring]) -> Ring:
+    """COCO's polygons have no holes, so each is tied to the outline by a cut of no width."""
+    for hole in holes:
+        nearest = int(np.square(outline - hole[0]).sum(axis=1).argmin())
+        outline = np.concatenate([outline[: nearest + 1], hole, hole[:1], outline[nearest:]])
+    return outline

@@ -1,0 +1,66 @@
+"""Masks and maps drawn on their photographs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+from torch import Tensor
+
+from ..store.files import atomic
+from ..store.images import SIGNATURE, Pixels, read_photo
+from ..store.masks import PALETTE, read_mask
+
+# The masks' own colours are too dark to see on a photograph; these are the same hues.
+COLOURS = (255 * (np.array(PALETTE) / 224) ** 0.6).round().astype(np.uint8)
+
+_OVERLAY_SIDE = 1600
+_ADDED, _REMOVED = (255, 60, 0), (0, 110, 255)
+
+
+def thumbnail(path: Path, side: int) -> Image.Image:
+    image = Image.fromarray(read_photo(path, side)[0])
+    image.thumbnail((side, side))
+    return image
+
+
+def overlay(photo: Image.Image, mask: Pixels) -> Image.Image:
+    """Classes are tinted and outlined; the background is dimmed."""
+    values = np.array(Image.fromarray(mask).resize(photo.size, Image.Resampling.NEAREST))
+    opacity = np.where(values == 0, 0.35, 0.5)
+    for axis in (0, 1):
+        opacity[np.diff(values, axis=axis, prepend=values.take([0], axis)) != 0] = 1
+    return _blend(photo, COLOURS[values], opacity)
+
+
+def difference_overlay(photo: Image.Image, difference: Tensor) -> Image.Image:
+    """Orange where `difference` [h, w] is positive, blue where negative."""
+    signed = np.array(
+        Image.fromarray(difference.numpy()).resize(photo.size, Image.Resampling.BILINEAR)
+    )
+    colours = np.where(signed[..., None] > 0, _ADDED, _REMOVED)
+    return _blend(photo.convert("L").convert("RGB"), colours, np.abs(2 * signed).clip(0, 1))
+
+
+def overlay_path(folder: Path, image_id: str) -> Path:
+    return folder / f"{image_id}.overlay.jpg"
+
+
+def write_overlay(path: Path, photo: Path, mask_file: Path, classes: Sequence[str]) -> None:
+    """With a legend of the classes that the mask has."""
+    mask = read_mask(mask_file)
+    picture = overlay(thumbnail(photo, _OVERLAY_SIDE), mask)
+    draw, height = ImageDraw.Draw(picture), max(12, max(picture.size) // 40)
+    style: dict = dict(font=ImageFont.load_default(height), stroke_width=2, stroke_fill="black")
+    present = np.flatnonzero(np.bincount(mask.ravel())[1 : len(classes)]) + 1
+    for line, value in enumerate(present.tolist()):
+        draw.text(
+            (4, 2 + line * height * 1.2), classes[value], tuple(COLOURS[value].tolist()), **style
+        )
+    with atomic(path) as file:
+        picture.save(file, format="JPEG", quality=88, comment=SIGNATURE)
+
+
+def _blend(photo: Image.Image, colours: np.ndarray, opacity: np.ndarray) -> Image.Image:
+    weight = Image.fromarray((255 * opacity).astype(np.uint8))
+    return Image.composite(Image.fromarray(colours.astype(np.uint8)), photo, weight)

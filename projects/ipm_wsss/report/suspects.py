@@ -1,0 +1,83 @@
+"""Ranks masks by how likely they are wrong, without any true mask."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ..ops.maps import resize_labels
+from ..store.cams import cam_path, read_cam
+from ..store.files import write_text
+from ..store.images import Pixels
+from ..store.masks import mask_path, read_mask
+from ..structures import Cam, Record
+
+_FULL_FRAME = 0.95
+_LOW_CONFIDENCE = 0.4
+
+
+@dataclass(frozen=True)
+class Verdict:
+    record: Record
+    confidence: float  # 0 to 1
+    reasons: tuple[str, ...]
+
+
+def rank(run: Path, records: Sequence[Record], classes: Sequence[str]) -> list[Verdict]:
+    """Every tagged image, the most suspect first."""
+    verdicts = [
+        judge(
+            r,
+            read_mask(mask_path(run / "masks", r.id)),
+            read_cam(cam_path(run / "seeds", r.id)),
+            classes,
+        )
+        for r in records
+        if r.tags
+    ]
+    return sorted(verdicts, key=lambda verdict: verdict.confidence)
+
+
+def judge(record: Record, mask: Pixels, seeds: Cam, classes: Sequence[str]) -> Verdict:
+    """Confidence is how well each tag's pixels match its seeds, as an IoU, averaged over tags.
+
+    A clear object gives seeds that the refiners hardly change. Diffuse ones end up anywhere.
+    """
+    shares = np.bincount(mask.ravel(), minlength=256)[list(record.tags)] / mask.size
+    coarse = resize_labels(
+        torch.from_numpy(mask)[None], (seeds.scores.shape[1], seeds.scores.shape[2])
+    )
+    ours, seeded = coarse == seeds.class_ids[:, None, None], seeds.scores > seeds.background
+    overlap = (ours & seeded).sum(dim=(1, 2)) / (ours | seeded).sum(dim=(1, 2)).clamp_min(1)
+    confidence = float(overlap.mean())
+    reasons = [
+        f"no pixels for {classes[t]}"
+        for t, share in zip(record.tags, shares, strict=True)
+        if not share
+    ]
+    if shares.max() > _FULL_FRAME:
+        reasons.append("fills the frame")
+    confidence /= 1 + len(reasons)
+    if confidence < _LOW_CONFIDENCE and not reasons:
+        reasons.append("low confidence")
+    return Verdict(record, confidence, tuple(reasons))
+
+
+def write_suspects(path: Path, verdicts: Sequence[Verdict], classes: Sequence[str]) -> None:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["image", "tags", "confidence", "reasons"])
+    for verdict in verdicts:
+        record, reasons = verdict.record, "; ".join(verdict.reasons)
+        name, tags = record.id + record.image.suffix, ";".join(classes[t] for t in record.tags)
+        writer.writerow([_as_text(name), _as_text(tags), f"{verdict.confidence:.3f}", reasons])
+    write_text(path, text.getvalue())
+
+
+def _as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

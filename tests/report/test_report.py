@@ -1,0 +1,86 @@
+import csv
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from ipm_wsss.report.curves import loss_curve
+from ipm_wsss.report.pictures import COLOURS, overlay
+from ipm_wsss.report.suspects import judge
+from ipm_wsss.structures import Cam, Record
+from support import photos, run_dino
+
+SCRIPT = "<script>document.write(6*7+'ran')</script>"
+
+
+@pytest.fixture(scope="module")
+def awkward_run(tmp_path_factory):
+    folder = photos(tmp_path_factory.mktemp("report") / "photos", "=a.jpg", "<img src=x>.jpg")
+    rows = f"=a.jpg,{SCRIPT}\n<img src=x>.jpg,=1+1\n"
+    (folder / "tags.csv").write_text(f"image,tags\n{rows}")
+    assert run_dino(folder, folder.parent / "run", "--tags", folder / "tags.csv") == 0
+    return folder.parent / "run"
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_chromium_shows_names_as_text_and_fetches_nothing(awkward_run, tmp_path):
+    browser = ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--dump-dom"]
+    browser += ["--disable-background-networking", f"--user-data-dir={tmp_path}"]
+    page = (awkward_run / "report.html").as_uri()
+    dom = subprocess.run(
+        [*browser, page], capture_output=True, check=True, timeout=120
+    ).stdout.decode()
+    assert "&lt;script&gt;document.write(6*7+'ran')&lt;/script&gt;</span>" in dom
+    assert "42ran" not in dom and "<script" not in dom
+    sources = re.findall(r'<img src="(.{0,11})', dom)
+    assert sources and set(sources) == {"data:image/"}
+
+
+def test_a_spreadsheet_sees_names_as_text(awkward_run):
+    with (awkward_run / "suspects.csv").open(newline="") as file:
+        rows = {row["image"]: row["tags"] for row in csv.DictReader(file)}
+    assert rows == {"'=a.jpg": SCRIPT, "<img src=x>.jpg": "'=1+1"}
+
+
+def verdict(mask, seeded):
+    scores = torch.tensor([[seeded]], dtype=torch.float32)
+    seeds = Cam(torch.tensor([1]), scores, torch.tensor(0.5), (1, len(mask)))
+    return judge(
+        Record("a", Path(), (1,)), np.array([mask], np.uint8), seeds, ["background", "dog"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("mask", "seeded", "reasons"),
+    [
+        ([0, 0, 0, 0], [1, 0, 0, 0], ("no pixels for dog",)),
+        ([1, 1, 1, 1], [1, 1, 1, 1], ("fills the frame",)),
+        ([1, 1, 0, 0], [0, 1, 1, 1], ("low confidence",)),
+    ],
+)
+def test_suspect_masks_rank_below_a_clear_one(mask, seeded, reasons):
+    clear, suspect = verdict([1, 1, 0, 0], [1, 1, 0, 0]), verdict(mask, seeded)
+    assert (clear.reasons, suspect.reasons) == ((), reasons)
+    assert suspect.confidence < clear.confidence
+
+
+def test_an_overlay_outlines_a_class_in_its_colour():
+    picture = np.array(overlay(Image.new("RGB", (4, 1), "white"), np.array([[0, 2]], np.uint8)))
+    assert picture[0, 2].tolist() == COLOURS[2].tolist()
+    assert len(set(picture[0, 0])) == 1 and len(set(picture[0, 3])) == 2
+
+
+def test_a_loss_curve_joins_the_tries_and_survives_a_cut_line(tmp_path):
+    tries = {
+        "1": '{"iter": 1, "loss": 4}\n{"iter": 2, "loss": 3}\n{"it',
+        "2": '{"iter": 2, "loss": 2}\n{"iter": 4, "loss": 1}\n',
+    }
+    for name, text in tries.items():
+        (tmp_path / name / "vis_data").mkdir(parents=True)
+        (tmp_path / name / "vis_data/scalars.json").write_text(text)
+    assert loss_curve(tmp_path).points == "25.0,0.0 50.0,50.0 100.0,75.0"
