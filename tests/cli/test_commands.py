@@ -8,11 +8,11 @@ from ipm_wsss.cli.main import main
 
 
 def test_the_demo_learns_the_shapes(tmp_path, capsys):
-    """The one test with real ImageNet weights, and so the one that shows learning."""
+    """With real pretrained weights, so it shows learning."""
     assert main(["demo", "--out", str(tmp_path)]) == 0
     stages = json.loads((tmp_path / "metrics.json").read_text())["stages"]
-    assert stages["masks"]["mIoU"] > stages["seeds"]["mIoU"] > 60
-    assert stages["validation"]["mIoU"] > 75
+    assert stages["masks"]["mIoU"] > max(stages["seeds"]["mIoU"], 85)
+    assert stages["validation"]["mIoU"] > 85
     printed = capsys.readouterr().out
     assert f"{stages['validation']['mIoU']:.1f}" in printed and str(tmp_path / "masks") in printed
 
@@ -54,3 +54,23 @@ def test_check_names_every_unreadable_image(data, capsys):
 def test_light_imports_stay_light(statement, absent):
     program = f"{statement}; import sys; sys.exit({absent!r} in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("broken", "error", "remedy"),
+    [
+        ("mmengine", "ModuleNotFoundError(name='mmengine')", 'pip install "ipm-wsss[openmmlab]"'),
+        (
+            "cv2",
+            "ImportError('libGL.so.1: cannot open shared object file')",
+            "opencv-python-headless",
+        ),
+    ],
+)
+def test_an_incomplete_environment_is_told_its_remedy(tmp_path, broken, error, remedy):
+    (tmp_path / f"{broken}.py").write_text(f"raise {error}")
+    program = "import sys; from ipm_wsss.cli.main import main; sys.exit(main(['demo']))"
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 1 and remedy in done.stderr and done.stderr.count("\n") == 1

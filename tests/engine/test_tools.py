@@ -1,6 +1,7 @@
 """The stages by hand, as docs/stages.md gives them, with two ranks against one."""
 
 import json
+import os
 import socket
 import subprocess
 
@@ -113,22 +114,27 @@ def test_two_ranks_write_the_masks_of_one(by_hand, shapes, tmp_path):
     assert (tmp_path / "masks.json").read_text() == (by_hand / "masks.json").read_text()
 
 
-def test_two_nodes_train_as_one_node_does(by_hand, shapes, tmp_path, monkeypatch):
+def on_two_nodes(arguments):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        monkeypatch.setenv("PORT", str(probe.getsockname()[1]))
-    monkeypatch.setenv("NNODES", "2")
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    nodes = []
-    for rank in "01":
-        monkeypatch.setenv("NODE_RANK", rank)
-        nodes.append(subprocess.Popen(command("dist_train.sh", CAM, shapes, tmp_path, 1)))
+        shared = dict(os.environ, PORT=str(probe.getsockname()[1]), NNODES="2", OMP_NUM_THREADS="1")
+    nodes = [subprocess.Popen(arguments, env=dict(shared, NODE_RANK=rank)) for rank in "01"]
     try:
         assert [node.wait(timeout=300) for node in nodes] == [0, 0]
     finally:
         for node in nodes:
             node.terminate()
-    assert losses(tmp_path / "classifier") == pytest.approx(losses(by_hand / "classifier"))
+
+
+def test_two_nodes_train_and_write_masks_as_one_does(by_hand, shapes, tmp_path):
+    (tmp_path / "masks").symlink_to(by_hand / "masks")
+    on_two_nodes(command("dist_train.sh", DEEPLAB, shapes, tmp_path, 1))
+    assert losses(tmp_path / "segmenter") == pytest.approx(losses(by_hand / "segmenter"))
+    weights = str(tmp_path / "segmenter/weights.pth")
+    on_two_nodes(command("dist_test.sh", DEEPLAB, shapes, tmp_path, weights, 1))
+    runner.test(in_process(DEEPLAB, shapes, tmp_path / "one", load_from=weights))
+    assert len(masks_of(tmp_path / "validation")) == 3
+    assert masks_of(tmp_path / "validation") == masks_of(tmp_path / "one/validation")
 
 
 def test_no_weight_stays_random_in_silence(by_hand, shapes, tmp_path):

@@ -9,6 +9,7 @@ from torch.testing import assert_close
 
 from ipm_wsss.models.heads.cam import LinearCamHead
 from ipm_wsss.models.heads.deeplabv2 import DeepLabV2Head
+from ipm_wsss.models.losses.classification import pixel_loss
 from ipm_wsss.models.precision import autocast
 from ipm_wsss.ops import dense_crf
 from ipm_wsss.ops.maps import normalise, resize
@@ -145,3 +146,16 @@ def test_deeplab_head_trains_in_the_stock_encoder_decoder():
     model.decode_head.branches.apply(lambda m: [p.data.zero_() for p in m.parameters()])
     losses = model(torch.randn(1, 3, 64, 64), [sample((64, 64))], mode="loss")
     assert_close(losses["decode.loss_ce"], torch.tensor(3.0).log())
+
+
+def test_a_mirrored_copy_is_turned_back_before_it_is_averaged():
+    model, image = tiny(DEEPLAB, test_cfg=dict(mirror=1)), torch.randn(1, 3, 4, 6)
+    model.view_logits = lambda view: view * torch.arange(6)
+    assert_close(model(image), image * 2.5)
+
+
+def test_balance_evens_out_the_classes():
+    logits, masks = torch.tensor([[[[0.0] * 4], [[1.0] * 4]]]), torch.tensor([[[0, 0, 0, 1]]])
+    of_background, of_class = -logits[0, :, 0, 0].log_softmax(dim=0)
+    assert_close(pixel_loss(logits, masks), (3 * of_background + of_class) / 4)
+    assert_close(pixel_loss(logits, masks, balance=1), (of_background + of_class) / 2)

@@ -28,3 +28,11 @@ def test_labels_shrink_as_in_pil(side, grid):
     labels = torch.randint(256, (side, side), dtype=torch.uint8)
     expected = Image.fromarray(labels.numpy()).resize((grid, grid), Image.Resampling.NEAREST)
     np.testing.assert_array_equal(resize_labels(labels[None], (grid, grid))[0], expected)
+
+
+def test_a_narrow_lead_is_unsure_only_if_asked():
+    cam = Cam(
+        torch.tensor([7]), torch.tensor([[[0.1, 0.45, 0.55, 0.9]]]), torch.tensor(0.5), (1, 4)
+    )
+    assert to_mask(cam).tolist() == [[0, 0, 7, 7]]
+    assert to_mask(cam, unsure=0.2).tolist() == [[0, 255, 255, 7]]

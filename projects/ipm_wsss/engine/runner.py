@@ -126,6 +126,9 @@ def _build_runner(config: Config, action: str) -> StageRunner:
     if not loader:
         raise InputError(f"This config has nothing to {action}: it has no {action}_dataloader.")
     import_modules(config)
+    if config.get("vis_backend"):
+        backends = [dict(type="LocalVisBackend"), dict(type=config.vis_backend)]
+        config.visualizer = dict(type="Visualizer", vis_backends=backends)
     if config.get("tags_file"):
         loader["dataset"]["tags_file"] = config.tags_file
     classes = DATASETS.build(loader["dataset"]).metainfo["classes"]

@@ -65,6 +65,7 @@ def test_coco_classes_follow_their_ids(tmp_path, coco):
         (dict(annotations=[dict(image_id=5)]), "lacks 'category_id'"),
         (dict(images=[dict(id=5, file_name="../a.jpg")]), "has no image"),
         (dict(images=[dict(id=5, file_name="a.jpg")] * 2), "one id to several images"),
+        (dict(categories=[dict(id=9, name=None)]), "Category 9.*has no name"),
         (dict(categories=7), "another shape"),
     ],
 )

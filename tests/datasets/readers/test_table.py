@@ -24,6 +24,7 @@ def read(tmp_path):
         "image,tags\na.jpg,dog;sofa\nb.jpg,dog\nsub/c.png,\n",
         "image,tag\na.jpg,dog\nb.jpg,dog\na.jpg,sofa\nsub/c.png,\n",
         "image,dog,sofa\na.jpg,1,1\nb.jpg,1,0\nsub/c.png,0,0\n",
+        "image,dog,sofa,Notes\na.jpg,1.0e+00,1,nice\nb.jpg,1,0\nsub/c.png,0,0\n",
         "image;sofa;dog\na.jpg;1,0;TRUE\nb.jpg;;x\nsub/c.png;0;no\n",
         "image\ttags\na.jpg\tdog;sofa\nb.jpg\tdog\nsub/c.png\n",
         'image;tags\na.jpg;"dog;sofa"\nb.jpg;dog\nsub/c.png;\n',
@@ -47,7 +48,7 @@ def test_tables_as_people_save_them(read, text):
 def test_names_are_opaque(read):
     decomposed = unicodedata.normalize("NFD", "café.jpg")
     names = ["IMG 01.v2.PNG", "a/1.jpg", "b/1.jpg", "007.jpg", "7.jpg", decomposed]
-    typed = ["IMG 01.v2", "a/1", "b\\1.jpg", "007", "7", "café"]
+    typed = ["IMG\xa001.v2", "a/1", "b\\1.jpg", "007", "7", "café"]
     rows = "".join(f"{name},tag_{number}\n" for number, name in enumerate(typed))
     expected = {name: [f"tag_{number}"] for number, name in enumerate(names)}
     assert read(f"image,tags\n{rows}", *names) == expected
@@ -73,6 +74,7 @@ def test_a_comma_can_be_part_of_a_name(read):
         ("x.jpg,dog\na.jpg,dog\n", "line 1.*x.jpg"),
         ("image,dog,sofa\na.jpg,1,2\nb.jpg,1,0\n", "line 2: '2' under 'sofa'"),
         ("image,dog,sofa\na.jpg,1,0,1\n", "line 2: '1' has no heading"),
+        ("image,dog\na.jpg,1\nb.jpg,0\nsub/c.png,l\n", "line 4: 'l' under 'dog'"),
         ("image,label\na.jpg,1\nb.jpg,0\n", "all 0 or 1"),
         ("image,animal,place\na.jpg,dog,park\n", "Which of the columns"),
         ("image,tags,notes\na.jpg,dog,sofa,nice\n", "line 2 has more cells"),

@@ -31,7 +31,7 @@ def read_coco(path: Path, index: ImageIndex) -> Tagging:
             object_hook=lambda entry: {key: entry[key] for key in _KEYS if key in entry},
         )
         # Ids as text: some tools write 1 in one list and "1" in another.
-        names = {str(each["id"]): str(each["name"]) for each in content["categories"]}
+        names = {str(each["id"]): _name(each, path) for each in content["categories"]}
         files = {str(each["id"]): str(each["file_name"]) for each in content["images"]}
         categories = defaultdict(set)
         for annotation in content["annotations"]:
@@ -61,3 +61,9 @@ def read_coco(path: Path, index: ImageIndex) -> Tagging:
             tagging.add(index.find(name), [names.get(key, "") for key in categories[image_id]])
     tagging.note_left_out(index, f"are not in {path}")
     return tagging
+
+
+def _name(category: dict, path: Path) -> str:
+    if category["name"] is None or not str(category["name"]).strip():
+        raise InputError(f"Category {category['id']} in {path} has no name.")
+    return str(category["name"])

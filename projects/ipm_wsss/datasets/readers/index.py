@@ -65,4 +65,5 @@ class ImageIndex:
 
 
 def _loose(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()  # macOS stores accents decomposed
+    """macOS stores accents decomposed, and spreadsheets slip in no-break spaces."""
+    return unicodedata.normalize("NFKC", name).casefold()

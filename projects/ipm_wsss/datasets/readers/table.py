@@ -13,8 +13,9 @@ from .tagging import Tagging
 _TAG_HEADING = re.compile(
     r"(tags?|labels?|class(es)?|categor(y|ies)|keywords?)[ _-]?(names?|\d+)?", re.I
 )
-_YES = re.compile(r"1([.,]0*)?|true|yes|y|x", re.I)
-_NO = re.compile(r"(0([.,]0*)?|false|no|n|-)?", re.I)
+_YES = re.compile(r"1([.,]0*)?(e\+0+)?|true|yes|y|x", re.I)
+_NO = re.compile(r"(0([.,]0*)?(e\+0+)?|false|no|n|-)?", re.I)
+_NOTE_HEADING = re.compile(r"(note|remark|comment|description)s?|unnamed: \d+", re.I)
 _SEPARATOR = re.compile(r"[;|\n]")
 
 
@@ -23,7 +24,7 @@ def read_table(path: Path, index: ImageIndex) -> Tagging:
     headings = {
         column: heading
         for column, heading in enumerate(sheet.header)
-        if heading and column != sheet.image_column
+        if heading and column != sheet.image_column and not _is_note(sheet, column)
     }
     tag_columns = [column for column in headings if _TAG_HEADING.fullmatch(headings[column])]
     flag_columns = [column for column in headings if _holds_flags(sheet, column)]
@@ -50,7 +51,17 @@ def _is_flag(content: str) -> bool:
 
 
 def _holds_flags(sheet: Sheet, column: int) -> bool:
-    return all(map(_is_flag, {cell(cells, column) for _, cells in sheet.rows}))
+    """Mostly, so that a slip in one cell is reported and not taken for a tag."""
+    counts = Counter(cell(cells, column) for _, cells in sheet.rows)
+    del counts[""]
+    return (
+        2 * sum(count for content, count in counts.items() if _is_flag(content)) >= counts.total()
+    )
+
+
+def _is_note(sheet: Sheet, column: int) -> bool:
+    contents = (cell(cells, column) for _, cells in sheet.rows)
+    return bool(_NOTE_HEADING.fullmatch(sheet.header[column])) and not all(map(_is_flag, contents))
 
 
 def _flagged_names(sheet: Sheet, headings: dict[int, str], tagging: Tagging) -> list[list[str]]:
@@ -60,13 +71,18 @@ def _flagged_names(sheet: Sheet, headings: dict[int, str], tagging: Tagging) -> 
     for column in sorted({*headings, *range(sheet.image_column + 1, width)}):
         contents = [cell(cells, column) for _, cells in sheet.rows]
         heading = headings.get(column)
+        if not heading and cell(sheet.header, column):  # a column of notes
+            continue
         wrong = {c for c in {*contents} if not _is_flag(c) or (c and not heading)}
         if wrong:
             line, content = next(
                 (r[0], c) for r, c in zip(sheet.rows, contents, strict=True) if c in wrong
             )
             where = f"under {heading!r} is neither 0 nor 1" if heading else "has no heading"
-            tagging.problems.append(f"{tagging.source}, line {line}: {content!r} {where}.")
+            tagging.problems.append(
+                f"{tagging.source}, line {line}: {content!r} {where}. "
+                "A column of tag names must be headed `tags`."
+            )
         elif heading:
             yes = {*filter(_YES.fullmatch, {*contents})}
             for row, content in zip(names, contents, strict=True):

@@ -1,6 +1,7 @@
 """What every reader finds, and the step from there to classes and records."""
 
 import sys
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -86,6 +87,6 @@ def _class_names(tagging: Tagging, spellings: Counter[str], keys: dict[str, str]
     names: dict[str, str] = {}
     common = sorted(spellings, key=lambda name: (spellings[name], name), reverse=True)
     for name in [*tagging.declared, *common]:
-        names.setdefault(keys[name], " ".join(name.split()))
+        names.setdefault(keys[name], unicodedata.normalize("NFC", " ".join(name.split())))
     names.pop(BACKGROUND, None)
     return [names[key] for key in (names if tagging.ordered else sorted(names))]
