@@ -18,19 +18,17 @@ from ipm_wsss.pipeline.scoring import score_stage
 from ipm_wsss.pipeline.stage import run_stage
 from ipm_wsss.store.run_folder import open_run
 
-# No decoder in any row: it would need draft masks for every image.
-BASE = Choices(refiners=["affinity", "crf"])
 ROWS = {
-    "base": BASE,
-    "no-crf": replace(BASE, refiners=["affinity"]),
-    "no-affinity": replace(BASE, refiners=["crf"]),
-    "no-attention": replace(BASE, options={"model.head.attention_power": 0}),
-    "one-pass": replace(BASE, options={"train_cfg.max_epochs": 1}),
-    "no-context": replace(BASE, options={"model.head.context": 0}),
-    "no-whitening": replace(BASE, options={"model.head.shrinkage": 1e6}),
-    "no-fill": replace(BASE, options={"model.head.fill": False}),
-    "no-rival": replace(BASE, options={"model.head.rival_margin": float("inf")}),
-    "ipm": replace(BASE, recipe="dino-ipm"),
+    "default": Choices(),
+    "no-crf": Choices(refiners=["affinity"]),
+    "no-affinity": Choices(refiners=["crf"]),
+    "no-attention": Choices(options={"model.head.attention_power": 0}),
+    "one-pass": Choices(options={"train_cfg.max_epochs": 1}),
+    "no-context": Choices(options={"model.head.context": 0}),
+    "no-whitening": Choices(options={"model.head.shrinkage": 1e6}),
+    "no-fill": Choices(options={"model.head.fill": False}),
+    "no-rival": Choices(options={"model.head.rival_margin": float("inf")}),
+    "ipm": Choices(recipe="dino-ipm"),
 }
 
 

@@ -8,7 +8,7 @@
 #   cache        it reads no tags, and is deleted once the run has finished
 #   light        too little work to repay starting several processes on a CPU
 #   cost         rough minutes for 1,500 images on two cores, for the estimate of time left
-stages = dict(features=dict(test="dino/features_voc.py", cache=True, cost=5))
+stages = dict(features=dict(test="dino/features_voc.py", cache=True, cost=4.3))
 
 # After `masks` come one of these, as the stage `segmenter`, and its `validation`.
 segmenters = {
@@ -19,7 +19,7 @@ segmenters = {
             "model.backbone.weights": "features.model.backbone.weights",
             "model.backbone.registers": "features.model.backbone.registers",
         },
-        cost=1,
+        cost=0.6,
     ),
     "deeplabv2-r50": dict(
         train="deeplabv2/deeplabv2_r50_{schedule}_voc.py", cost=dict(short=34, paper=3000)
@@ -28,4 +28,4 @@ segmenters = {
         train="deeplabv2/deeplabv2_r101_{schedule}_voc.py", cost=dict(short=65, paper=5000)
     ),
 }
-validation = dict(weights_of="segmenter", scored=True, cost=dict(short=1.5, paper=20))
+validation = dict(weights_of="segmenter", scored=True, cost=dict(short=1, paper=20))

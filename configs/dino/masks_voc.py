@@ -1,31 +1,31 @@
-# From stored seeds to pseudo-masks. It needs no checkpoint: it names the decoder's.
-_base_ = "draft_voc.py"
+# From stored seeds to pseudo-masks. It needs no checkpoint.
+_base_ = ["../_base_/runtime.py", "../_base_/voc.py"]
 
+run_dir = "work_dirs/dino"
 work_dir = "{run_dir}/logs/masks"
 
-decoder = dict(
-    type="PatchSegmentor",
-    backbone=dict(type="StoredFeatures", of=dict(type="DinoV2", size="small")),
-    decode_head=dict(type="PatchMlpHead", num_classes=21, channels=256),
-)
 model = dict(
-    order=["affinity", "decoder", "crf"],
+    type="RefinerChain",
+    order=["affinity", "crf"],
     unsure=0,
     refiners=dict(
-        decoder=dict(
-            type="DecoderRefiner",
-            network=decoder,
-            weights="{run_dir}/decoder/weights.pth",
-            keep=0.4,
-            gain=0.1,
+        affinity=dict(type="FeatureAffinityRefiner", temperature=0.1, steps=1),
+        crf=dict(
+            type="DenseCrfRefiner",
+            max_side=256,
+            sharpness=5,
+            crf=dict(steps=5, gaussian_xy=1, gaussian_weight=1, bilateral_xy=24, bilateral_rgb=8),
         ),
-        crf=dict(max_side=256, crf=dict(bilateral_xy=24)),
     ),
 )
 
 test_dataloader = dict(
     dataset=dict(
-        pipeline=[dict(type="LoadPhoto", max_side=256), _base_.seeds, dict(type="PackTaggedInputs")]
+        pipeline=[
+            dict(type="LoadPhoto", max_side=256),
+            dict(type="LoadSeeds", folder="{run_dir}/seeds", features="{run_dir}/features"),
+            dict(type="PackTaggedInputs"),
+        ]
     )
 )
 

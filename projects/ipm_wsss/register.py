@@ -27,4 +27,4 @@ from .models.heads import cam, irnet, patch_mlp, prototypes, three_branch
 from .models.heads import deeplabv2 as deeplabv2_head
 from .models.losses import ipm as ipm_losses
 from .models.necks import ipm
-from .refiners import affinity, chain, confident, crf, decoder, walk
+from .refiners import affinity, chain, confident, crf, walk

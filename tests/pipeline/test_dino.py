@@ -14,7 +14,7 @@ from ipm_wsss.cli.main import main
 from ipm_wsss.store.masks import read_mask
 from support import masks_of, photos, run_dino, skipped, stages, two_ranks, weights
 
-STAGES = ["features", "prototypes", "seeds", "draft", "decoder", "masks", "segmenter", "validation"]
+STAGES = ["features", "prototypes", "seeds", "masks", "segmenter", "validation"]
 
 
 @pytest.fixture

@@ -74,7 +74,7 @@ def test_a_run_killed_in_each_stage_and_moved(recipe, options, fixture, request,
 _CALL = "\nkilled_at_second_file(*given)"  # by source: a test module cannot be imported by name
 
 
-@pytest.mark.parametrize("stage", ["features", "decoder", "masks"])
+@pytest.mark.parametrize("stage", ["features", "prototypes", "masks"])
 def test_a_full_disk(dino_run, shapes, tmp_path, monkeypatch, capsys, stage):
     def replace(scratch, target):
         if target.parent.name == stage and len(list(target.parent.iterdir())) > 1:

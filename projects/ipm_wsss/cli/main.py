@@ -53,7 +53,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument(
         "--refiners",
         metavar="none|NAME,...",
-        help="in order: affinity, decoder, crf for dino; walk, crf for irnet",
+        help="in order: affinity, crf for dino; walk, crf for irnet",
     )
     run.add_argument("--segmenter", metavar="NAME", help="dino, deeplabv2-r50 or deeplabv2-r101")
     run.add_argument("--until", choices=["masks"], help="stop before the segmenter")
