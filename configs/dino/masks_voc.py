@@ -9,7 +9,7 @@ model = dict(
     order=["affinity", "crf"],
     unsure=0,
     refiners=dict(
-        affinity=dict(type="FeatureAffinityRefiner", temperature=0.1, steps=1),
+        affinity=dict(type="FeatureAffinityRefiner", temperature=0.1),
         crf=dict(
             type="DenseCrfRefiner",
             max_side=256,

@@ -7,7 +7,9 @@ model = dict(
     type="PatchSegmentor",
     data_preprocessor=dict(type="PhotoOrFeaturePreProcessor", size_divisor=1),
     backbone=dict(patches=768),
-    decode_head=dict(type="PatchMlpHead", num_classes=21, channels=256, balance=0.35),
+    decode_head=dict(
+        type="PatchMlpHead", num_classes=21, channels=256, balance=0.15, temperature=0.08
+    ),
     test_cfg=dict(
         mode="whole",
         mirror=None,
@@ -24,7 +26,7 @@ train_dataloader = dict(
         data_root="{data_root}",
         pipeline=[
             dict(type="LoadFeatures", folder="{run_dir}/features"),
-            dict(type="SamplePatches", count=256, dropout=0.2, masks="{run_dir}/masks"),
+            dict(type="SamplePatches", count=256, dropout=0.3, masks="{run_dir}/masks"),
             dict(type="PackTaggedInputs"),
         ],
     ),

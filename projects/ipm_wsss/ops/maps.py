@@ -67,6 +67,13 @@ def fill_hollows(maps: Tensor) -> Tensor:
     return torch.stack(walls).amin(dim=0)
 
 
+def average_over_like(maps: Tensor, features: Tensor, temperature: float) -> Tensor:
+    """Mix `maps` [..., K, h, w] by a softmax of the cosines of unit `features` [..., C, h, w]."""
+    patches = features.flatten(-2)
+    weights = (patches.transpose(-2, -1) @ patches / temperature).softmax(dim=-1)
+    return (maps.flatten(-2) @ weights.transpose(-2, -1)).reshape(maps.shape)
+
+
 def difference_maps(classical: Tensor, perturbed: Tensor, least_peak: float = 0) -> Tensor:
     """Eq. 3 on normalised maps: [..., K, h, w], [branches, ..., K, h, w] -> the latter shape."""
     return normalise(perturbed, least_peak) - normalise(classical)

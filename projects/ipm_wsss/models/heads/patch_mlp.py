@@ -5,12 +5,16 @@ from collections.abc import Sequence
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from ...ops.maps import average_over_like
 from .pixel import PixelHead
 
 
 @MODELS.register_module()
 class PatchMlpHead(PixelHead):
-    """Two layers on each unit-length patch feature by itself."""
+    """Two layers on each unit-length patch feature by itself.
+
+    With a `temperature`, predictions are then averaged over patches with like features.
+    """
 
     def __init__(
         self,
@@ -18,8 +22,10 @@ class PatchMlpHead(PixelHead):
         num_classes: int,
         channels: int = 256,
         balance: float = 0,
+        temperature: float | None = None,
     ) -> None:
         super().__init__(in_channels[-1], num_classes, loss_upsampling=1, balance=balance)
+        self.temperature = temperature
         self.layers = nn.Sequential(
             nn.Conv2d(in_channels[-1], channels, 1),
             nn.ReLU(inplace=True),
@@ -27,4 +33,7 @@ class PatchMlpHead(PixelHead):
         )
 
     def forward(self, inputs: Sequence[Tensor]) -> Tensor:
-        return self.layers(inputs[-1] * self.in_channels**0.5).float()
+        logits = self.layers(inputs[-1] * self.in_channels**0.5)
+        if self.training or not self.temperature:
+            return logits
+        return average_over_like(logits, inputs[-1], self.temperature)
