@@ -10,6 +10,8 @@ from torch import Tensor, nn
 
 from ...store.weights import load_weights
 
+_is_traced = getattr(torch.compiler, "is_compiling", bool)  # older torch cannot tell
+
 
 @MODELS.register_module()
 class FrozenNormResNet(ResNet):
@@ -86,7 +88,8 @@ class FrozenNormResNet(ResNet):
 
     def _conv_norm(self, conv: nn.Conv2d, norm: nn.BatchNorm2d, x: Tensor) -> Tensor:
         sources = (conv.weight, norm.weight, norm.bias, *norm.buffers())
-        if torch.is_grad_enabled() and any(tensor.requires_grad for tensor in sources):
+        trains = torch.is_grad_enabled() and any(tensor.requires_grad for tensor in sources)
+        if trains or _is_traced():
             self._folded.pop(conv, None)
             weight, bias = _fold(conv, norm)
         else:
