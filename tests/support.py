@@ -43,6 +43,25 @@ TINY_DINO = [
 ]
 
 
+def tiny(recipe, schedule="short"):
+    """Options that shrink every network of a recipe on a ResNet."""
+    learners = {"irnet": ["edges"], "seam": ["affinity"], "eps": []}[recipe.removesuffix("-ipm")]
+    wide = schedule == "paper" and not recipe.startswith("irnet")
+    own = ["width=8"] if wide else ["width=8", "depth=18", "frozen_stages=-1"]
+    return [
+        "model.backbone.weights=None",
+        "train_cfg.max_iters=2",
+        "train_dataloader.batch_size=2",
+        *(f"{stage}.model.backbone.{each}" for stage in ("classifier", *learners) for each in own),
+        "classifier.optim_wrapper.optimizer.lr=0.001",
+        "features.model.backbone.size=(64,1,64,False)",
+        "features.model.backbone.patches=24",
+        "segmenter.model.backbone.depth=18",
+        "segmenter.model.backbone.width=8",
+        "segmenter.model.decode_head.in_channels=64",
+    ]
+
+
 def run_dino(data, out, *arguments, options=()):
     words = [str(word) for word in (data, "--out", out, *arguments)]
     return main(["run", *words, "--cfg-options", *TINY_DINO, *options])
@@ -95,15 +114,14 @@ def reference(name):
         return {key: torch.from_numpy(arrays[key]) for key in arrays}
 
 
-def reference_weights(name, rename):
-    """The authors' checkpoint that `name` describes, under the keys that `rename` gives."""
+def reference_weights(name):
+    """The authors' checkpoint that `name` describes."""
     described = json.loads(shared(f"reference/{name}.keys.json").read_text())
     return {
-        rename(key): torch.tensor(
+        key: torch.tensor(
             mean + std * np.random.RandomState(seed).standard_normal(shape), dtype=torch.float32
         )
         for key, (shape, seed, mean, std) in described.items()
-        if rename(key)
     }
 
 

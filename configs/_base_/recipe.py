@@ -1,6 +1,6 @@
 # A recipe lists the stages that `ipm-wsss run` chains. Each fills the run's folder of its own
 # name, and runs only if the masks or the segmenter read that folder, directly or not.
-#   train, test  the config, where {schedule} stands for the user's choice
+#   train, test  the config, where {schedule} is the user's choice, and {net} r38 or r50 with it
 #   weights_of   test what that stage trained, with that stage's config
 #   copies       settings taken from an earlier stage, so that --cfg-options reaches both
 #   options      settings that this recipe changes in the config

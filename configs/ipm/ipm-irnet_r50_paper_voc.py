@@ -1,20 +1,9 @@
 # IPM on IRNet's trained classifier, with its data and scales. Testing it writes the seeds.
-_base_ = "../irnet/cam_r50_paper_voc.py"
+_base_ = ["../irnet/cam_r50_paper_voc.py", "../_base_/ipm_paper.py"]
 
 work_dir = "{run_dir}/ipm"
 
-model = dict(
-    type="IpmClassifier",
-    classifier_weights="{run_dir}/classifier/weights.pth",
-    neck=dict(type="IpmNeck", branches=2, channels=256, attention_channels=64),
-    branch_head=dict(
-        type="ThreeBranchCamHead",
-        num_classes=21,
-        loss_info=dict(type="IpmInformationLoss", loss_weight=0.01),
-        loss_div=dict(type="IpmDiversityLoss", loss_weight=0.1, squared=True),
-    ),
-    test_cfg=dict(gamma=0.8),
-)
+model = _base_.ipm
 
 train_cfg = dict(epochs=4)
 optim_wrapper = dict(

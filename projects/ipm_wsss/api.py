@@ -9,7 +9,7 @@ import torch
 from mmengine.dataset import Compose
 from PIL import Image
 
-from .engine.segmenter import load_segmenter
+from .engine.trained import load_trained
 from .errors import InputError
 from .pipeline.plan import Choices
 from .pipeline.run import run as run_stages
@@ -25,6 +25,7 @@ def run(
     *,
     tags: str | Path | None = None,
     truth: str | Path | None = None,
+    saliency: str | Path | None = None,
     recipe: str = "dino",
     schedule: str = "short",
     refiners: Sequence[str] | None = None,
@@ -39,18 +40,17 @@ def run(
 
     A script that asks for more than one process needs `if __name__ == "__main__":`.
     """
-    choices = Choices(recipe, schedule, refiners, segmenter, seed, cfg_options or {})
-    tags_file, truth_folder = (Path(path) if path else None for path in (tags, truth))
-    return run_stages(
-        Path(data), Path(out), choices, tags_file, truth_folder, until_masks, keep_cache, nproc
-    )
+    tags_file, truths, maps = (Path(path) if path else None for path in (tags, truth, saliency))
+    choices = Choices(recipe, schedule, refiners, segmenter, seed, cfg_options or {}, maps)
+    until = "masks" if until_masks else None
+    return run_stages(Path(data), Path(out), choices, tags_file, truths, until, keep_cache, nproc)
 
 
 class Segmenter:
     """A run's segmenter. A photo is a path, a PIL image, or a uint8 RGB array [H, W, 3]."""
 
     def __init__(self, run: str | Path) -> None:
-        self.model = load_segmenter(Path(run))
+        self.model = load_trained(Path(run))
         self.model.test_cfg.logits = False
         self.classes: list[str] = list(self.model.dataset_meta["classes"])
         self._pipeline = Compose(self.model.cfg.test_pipeline)

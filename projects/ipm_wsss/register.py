@@ -15,15 +15,19 @@ from .engine import (
 )
 from .evaluation import metric
 from .models import (
+    affinity_network,
     cam_classifier,
     deeplabv2,
     edge_network,
+    eps_classifier,
     feature_extractor,
     ipm_classifier,
     patch_segmentor,
+    seam_classifier,
 )
-from .models.backbones import dinov2, resnet, stored
-from .models.heads import cam, irnet, patch_mlp, prototypes, three_branch
+from .models.backbones import dinov2, resnet, resnet38, stored
+from .models.heads import affinity as affinity_head
+from .models.heads import cam, eps, irnet, patch_mlp, prototypes, seam, three_branch
 from .models.heads import deeplabv2 as deeplabv2_head
 from .models.losses import ipm as ipm_losses
 from .models.necks import ipm

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 BACKGROUND = "background"
 IGNORE = 255
 MAX_CLASSES = IGNORE - 1
+SALIENT = IGNORE - 1  # saliency travels as a mask does, so 255 stays the padding
 
 Size = tuple[int, int]  # height, width
 

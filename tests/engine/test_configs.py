@@ -1,4 +1,5 @@
 import pytest
+import torch
 from mmengine.optim import build_optim_wrapper
 from mmseg.registry import MODELS
 
@@ -16,10 +17,11 @@ def rates(name):
     return {key: by_tensor[p] for key, p in model.named_parameters() if p.requires_grad}
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*/*_voc.py")), ids=lambda p: p.stem)
+@pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*/*_[vc]oc*.py")), ids=lambda p: p.stem)
 def test_every_config_builds_and_keeps_to_its_schedules_folder(path):
     settings = config(path)
-    assert type(MODELS.build(settings.model)).__name__ == settings.model.type
+    with torch.device("meta"):
+        assert type(MODELS.build(settings.model)).__name__ == settings.model.type
     folder = "dino" if "dino" in f"{path.parent.name}/{path.stem}" else path.stem.split("_")[-2]
     assert settings.work_dir.startswith(f"work_dirs/{folder}/")
 
@@ -52,3 +54,12 @@ def test_overriding_a_folder_reaches_every_path():
     assert settings.model.refiners.walk.weights == "out/edges/weights.pth"
     assert settings.test_dataloader.dataset.pipeline[1].folder == "out/seeds"
     assert settings.test_evaluator.truth == "{run_dir}/SegmentationClass"
+
+
+@pytest.mark.parametrize("name", ["seam/seam", "seam/affinity", "eps/eps"])
+def test_new_layers_on_resnet38_learn_ten_times_as_fast(name):
+    trained = rates(f"{name}_r38_paper_voc.py")
+    assert {(key.split(".")[0], rate) for key, rate in trained.items()} == {
+        ("backbone", (0.01, 5e-4)),
+        ("head", (0.1, 5e-4)),
+    }

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from ipm_wsss.models.losses.irnet import affinity_losses, displacement_losses, label_pairs
+from ipm_wsss.ops.affinity import path_affinity
 
 # At radius 2 the sources are (0, 1) and (0, 2), each with partners right, down-left, down and
 # down-right. Background pairs: (0,1)-(1,0). Foreground: (0,2)-(0,3), (0,2)-(1,2).
@@ -13,7 +14,7 @@ LABELS = torch.tensor([[[0, 0, 1, 1], [0, 255, 1, 2]]])
 
 def test_affinity_losses_by_hand():
     edge = torch.tensor([[[0.0, 0.1, 0.2, 0.5], [0.3, 0.0, 0.4, 0.8]]])
-    losses = affinity_losses(edge, label_pairs(LABELS, 2), 2)
+    losses = affinity_losses(path_affinity(edge, 2), label_pairs(LABELS, 2))
     background, foreground = -math.log(0.7), -(math.log(0.5) + math.log(0.6)) / 2
     different = -(math.log(0.2) + math.log(0.4) + math.log(0.8)) / 3
     assert losses["loss_positive"] == pytest.approx((background + foreground) / 4, abs=1e-4)
@@ -34,4 +35,4 @@ def test_displacement_losses_by_hand():
 
 def test_no_sure_pixels_give_no_loss():
     pairs = label_pairs(torch.full((1, 3, 4), 255), 2)
-    assert sum(affinity_losses(torch.rand(1, 3, 4), pairs, 2).values()) == 0
+    assert sum(affinity_losses(path_affinity(torch.rand(1, 3, 4), 2), pairs).values()) == 0

@@ -1,58 +1,44 @@
-"""Our networks and walk against outputs of the authors' own code."""
+"""Our networks, losses and walk against outputs of the authors' own code."""
 
-import re
-
+import pytest
 import torch
 from mmseg.registry import MODELS
 
+from ipm_wsss.models.losses.eps import saliency_loss
+from ipm_wsss.models.losses.seam import View, seam_losses
 from ipm_wsss.ops import random_walk
+from ipm_wsss.ops.affinity import half_disc
+from ipm_wsss.pipeline.convert import convert
 from ipm_wsss.store.weights import load_weights
 from support import config, reference, reference_weights
 
 
-def loaded(config_name, reference_name, rename, tmp_path, **options):
-    model = MODELS.build(config(config_name, **{"model.precision": "float32"}, **options).model)
-    torch.save(reference_weights(reference_name, rename), tmp_path / "weights.pth")
-    load_weights(model, tmp_path / "weights.pth")
-    return model.eval().requires_grad_(False)
+@pytest.fixture
+def converted(tmp_path):
+    def model(name, kind, prefix=""):
+        theirs, ours = tmp_path / "theirs.pth", tmp_path / "ours.pth"
+        torch.save({prefix + key: value for key, value in reference_weights(name).items()}, theirs)
+        built = MODELS.build(
+            config(convert(theirs, kind, ours), **{"model.precision": "float32"}).model
+        )
+        load_weights(built, ours)
+        theirs.unlink(), ours.unlink()  # up to 400 MB each
+        return built.eval().requires_grad_(False)
 
-
-def renamer(*rules):
-    def rename(key):
-        for pattern, replacement in rules:
-            if re.match(pattern, key):
-                return re.sub(pattern, replacement, key, count=1)
-        return None
-
-    return rename
+    return model
 
 
 def assert_within_1e_3(ours, theirs):
     torch.testing.assert_close(ours, theirs, atol=1e-3, rtol=0)
 
 
-def test_irnet_cam(tmp_path):
-    expected = reference("irnet_cam")
-    rename = renamer((r"resnet50\.", "backbone."), (r"classifier\.", "head.classifier."))
-    model = loaded("irnet/cam_r50_paper_voc.py", "irnet_cam", rename, tmp_path)
+def test_irnet_cam(converted):
+    expected, model = reference("irnet_cam"), converted("irnet_cam", "irnet-cam")
     assert_within_1e_3(model.view_maps(expected["image"])[0], expected["cam"])
 
 
-def test_irnet_edge(tmp_path):
-    def lateral(match):
-        head = {"edge": "edge_head", "dp": "displacement_head"}[match[1]]
-        level = int(match[2])
-        block = {6: "coarse", 7: "fine"}.get(level, f"laterals.{level - 1}")
-        return f"{head}.{block}.{('conv', 'norm')[int(match[3])]}."
-
-    expected = reference("irnet_edge")
-    rename = renamer(
-        (r"resnet50\.", "backbone."),
-        (r"fc_edge6\.", "edge_head.output."),
-        (r"fc_dp7\.3\.", "displacement_head.output."),
-        (r"fc_(edge|dp)(\d)\.([01])\.", lateral),
-    )
-    model = loaded("irnet/edge_r50_paper_voc.py", "irnet_edge", rename, tmp_path)
+def test_irnet_edge(converted):
+    expected, model = reference("irnet_edge"), converted("irnet_edge", "irnet-edge", "module.")
     assert_within_1e_3(model.edges(expected["image"]), expected["edge"])
 
 
@@ -61,19 +47,47 @@ def test_irnet_walk():
     assert_within_1e_3(random_walk(expected["scores"], expected["edge"]), expected["walked"])
 
 
-def test_deeplabv2(tmp_path):
-    def block(match):
-        number = {"reduce": 1, "conv3x3": 2, "increase": 3}.get(match[3])
-        part = f"{match[4]}{number}" if number else f"downsample.{int(match[4] == 'bn')}"
-        return f"backbone.layer{int(match[1]) - 1}.{int(match[2]) - 1}.{part}."
+def test_seam(converted):
+    expected = reference("seam")
+    view = converted("seam", "seam", "module.").view(expected["image"])
+    assert_within_1e_3(view.raw[0, :, ::4, ::4], expected["cam"])
+    assert_within_1e_3(view.refined[0, :, ::4, ::4], expected["refined"])
 
-    expected = reference("deeplabv2")
-    rename = renamer(
-        (r"base\.layer1\.conv1\.(conv|bn)\.", r"backbone.\g<1>1."),
-        (r"base\.layer(\d)\.block(\d+)\.(\w+)\.(conv|bn)\.", block),
-        (r"base\.aspp\.c(\d)\.", r"decode_head.branches.\1."),
-    )
-    caffe = {"model.backbone.style": "caffe"}
-    model = loaded("deeplabv2/deeplabv2_r101_paper_voc.py", "deeplabv2", rename, tmp_path, **caffe)
+
+def test_seam_losses():
+    expected = reference("seam_loss")
+    views = (View(expected[f"cam{n}"], expected[f"refined{n}"]) for n in (1, 2))
+    losses = seam_losses(*views, expected["tags"])
+    names = ("cls", "min_pool", "er", "ecr")
+    torch.testing.assert_close(losses, {f"loss_{name}": expected[name] for name in names})
+
+
+def test_affinitynet(converted):
+    expected = reference("affinitynet")
+    links = converted("affinitynet", "affinitynet").links(expected["image"])
+    dense = torch.eye(12 * 16)
+    for affinities, (dy, dx) in zip(links, half_disc(5), strict=True):
+        for y in range(12 - 4):  # the authors leave out the pairs that start near a border
+            for x in range(4, 16 - 4):
+                one, other = y * 16 + x, (y + dy) * 16 + x + dx
+                dense[one, other] = dense[other, one] = affinities[y, x]
+    assert_within_1e_3(dense, expected["affinity"])
+
+
+def test_eps(converted):
+    expected, model = reference("eps"), converted("eps", "eps")
+    logits = model.head.logits(model.backbone(expected["image"]))[0]
+    assert_within_1e_3(logits.roll(-1, dims=0), expected["cam"])
+    assert_within_1e_3(model(expected["image"])[0, 0], expected["cam"].softmax(dim=0)[:-1])
+
+
+def test_eps_loss():
+    expected = reference("eps_loss")
+    loss = saliency_loss(expected["cam"].roll(1, dims=1), expected["saliency"], expected["tags"])
+    torch.testing.assert_close(loss, expected["loss"])
+
+
+def test_deeplabv2(converted):
+    expected, model = reference("deeplabv2"), converted("deeplabv2", "deeplab-pytorch")
     assert_within_1e_3(model.scale_logits(expected["image"])["1"][0], expected["logits"])
     assert_within_1e_3(model(expected["image"], mode="tensor")[0], expected["multi_scale"])

@@ -48,3 +48,22 @@ def test_the_crf_refiner_snaps_to_colour():
     assert to_mask(cam)[0, 16] == 7
     refined = MODELS.build(dict(type="DenseCrfRefiner"))(image, cam)
     assert to_mask(refined).tolist() == [[7] * 16 + [0] * 16] * 16
+
+
+def test_affinitynets_labels_are_unsure_between_the_two_powers():
+    labeller = MODELS.build(config("seam/confident_paper_voc.py").model)
+    labels = labeller.label(bands(0, 120, 240), cam_of(0.9, 0.15, 0.02))  # 0.85^4 > 0.15 > 0.85^24
+    assert labels.tolist() == [[7] * 16 + [255] * 16 + [0] * 16] * 16
+
+
+def test_affinitynets_walk_averages_each_region_background_included():
+    settings = config("seam/walk_r38_paper_voc.py").model.refiners.walk
+    settings.network.backbone.width = 1
+    refiner = MODELS.build(dict(settings, steps=1000))
+    regions = torch.tensor([0.0, 0, 0, 0, 50, 50]).expand(1, 1, 2, 6)
+    refiner.network.tensors = lambda _: regions
+    seeds = torch.tensor([0.8, 0.8, 0, 0, 0, 0]).repeat_interleave(8).expand(1, 16, -1)
+    walked = refiner(bands(0, 0, 0), Cam(torch.tensor([7]), seeds, torch.tensor(0.2), (16, 48)))
+    torch.testing.assert_close(walked.scores[0, 0, [0, 24, 47]], torch.tensor([0.4, 0.4, 0]))
+    expected = torch.tensor([0.5, 0.5, 1]) + 0.2**6 / 2 * torch.tensor([1, 1, 0])
+    torch.testing.assert_close(walked.background[0, [0, 24, 47]], expected)

@@ -40,19 +40,13 @@ def run(args: Namespace) -> None:
 
     refiners = None
     if args.refiners is not None:
-        refiners = [] if args.refiners == "none" else [n.strip() for n in args.refiners.split(",")]
+        refiners = [] if args.refiners == "none" else _names(args.refiners)
     options = parse_options(args.cfg_options)
-    choices = Choices(args.recipe, args.schedule, refiners, args.segmenter, args.seed, options)
-    until_masks = args.until == "masks"
+    choices = Choices(
+        args.recipe, args.schedule, refiners, args.segmenter, args.seed, options, args.saliency
+    )
     metrics = run(
-        args.data,
-        args.out,
-        choices,
-        args.tags,
-        args.truth,
-        until_masks,
-        args.keep_cache,
-        args.nproc,
+        args.data, args.out, choices, args.tags, args.truth, args.until, args.keep_cache, args.nproc
     )
     _print_results(metrics, args.out)
 
@@ -80,12 +74,52 @@ def score(args: Namespace) -> None:
     print(json.dumps(result) if args.json else as_table(result))
 
 
+def convert(args: Namespace) -> None:
+    from ..pipeline.convert import convert
+
+    config = convert(args.checkpoint, args.kind, args.out)
+    print(f"Wrote {args.out}, for configs/{config}")
+
+
+def prepare(args: Namespace) -> None:
+    from ..datasets.prepare import prepare
+
+    print(prepare(args.data, args.sbd))
+
+
+def table(args: Namespace) -> None:
+    from ..engine.config import parse_options
+    from ..paper.tables import Study, table
+    from ..pipeline.plan import Choices
+
+    options = parse_options(args.cfg_options)
+    choices = Choices(schedule=args.schedule, options=options, saliency=args.saliency)
+    study = Study(args.data, args.out, choices, args.nproc)
+    text = table(args.number, study, _names(args.rows) if args.rows else (), args.seeds)
+    print(f"Table {args.number}: ours on {args.data}, with the {args.schedule} schedule.")
+    print(f"The paper's figures are on the full VOC2012.\n\n{text}")
+
+
+def figure(args: Namespace) -> None:
+    from ..paper.figures import figure
+
+    figure(args.number, args.runs, args.images, args.out)
+    print(f"Wrote {args.out}")
+
+
+def _names(listed: str) -> list[str]:
+    return [name.strip() for name in listed.split(",")]
+
+
 def _print_results(metrics: dict[str, Any], out: Path) -> None:
     print(f"\n{'stage':<10}  {'seconds':>7}  {'mIoU':>5}")
     for name, stage in metrics["stages"].items():
         scored = f"  {stage['mIoU']:5.1f}  on {stage['images']} images" if "mIoU" in stage else ""
         print(f"{name:<10}  {stage['seconds']:7.0f}{scored}")
     print(f"\nMasks:      {out / 'masks'}")
+    if "saliency" in metrics:
+        own = metrics["saliency"] == "own"
+        print(f"Saliency:   {out / 'saliency' if own else 'the maps that you gave'}")
     if "segmenter" in metrics["stages"]:
         print(f"Segmenter:  {out / 'segmenter'}")
     print(f"Report:     {out / 'report.html'}")

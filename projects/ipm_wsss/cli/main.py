@@ -42,18 +42,14 @@ def _parser() -> argparse.ArgumentParser:
         "--out", type=Path, required=True, metavar="RUN", help="a new folder, or a run to continue"
     )
     run.add_argument(
-        "--recipe", default="dino", help="dino (default), dino-ipm, irnet or irnet-ipm"
-    )
-    run.add_argument(
-        "--schedule",
-        choices=["paper", "short"],
-        default="short",
-        help="the published settings, or ones that fit a laptop's CPU (default)",
+        "--recipe",
+        default="dino",
+        help="dino (default), dino-base, irnet, seam or eps; with IPM, such as irnet-ipm",
     )
     run.add_argument(
         "--refiners",
         metavar="none|NAME,...",
-        help="in order: affinity, crf for dino; walk, crf for irnet",
+        help="in order: affinity, crf for dino; walk, crf for irnet and seam; crf for eps",
     )
     run.add_argument("--segmenter", metavar="NAME", help="dino, deeplabv2-r50 or deeplabv2-r101")
     run.add_argument("--until", choices=["masks"], help="stop before the segmenter")
@@ -67,10 +63,7 @@ def _parser() -> argparse.ArgumentParser:
         "--keep-cache", action="store_true", help="keep the features, to try other settings quickly"
     )
     run.add_argument("--seed", type=_within(0, 2**31 - 1), default=0, metavar="N")
-    run.add_argument(
-        "--nproc", type=_within(1, 1024), metavar="N", help="processes for every stage: one a GPU"
-    )
-    add_cfg_options(run, "KEY goes to every stage that has it, STAGE.KEY to that stage")
+    _add_training(run)
 
     predict = add(commands.predict, "segment new images with a run's segmenter")
     predict.add_argument("run", type=Path, metavar="RUN")
@@ -96,7 +89,63 @@ def _parser() -> argparse.ArgumentParser:
         metavar="PATH",
         help="a new folder for mmseg, else a new file",
     )
+
+    convert = add(commands.convert, "rename a checkpoint that a base method's authors released")
+    convert.add_argument("checkpoint", type=Path, metavar="CHECKPOINT")
+    convert.add_argument(
+        "--from",
+        dest="kind",
+        required=True,
+        metavar="FORMAT",
+        help="irnet-cam, irnet-edge, seam, affinitynet, eps or deeplab-pytorch",
+    )
+    convert.add_argument("--out", type=Path, required=True, metavar="FILE")
+
+    prepare = add(commands.prepare, "list VOC2012's images with SBD's, or draw COCO's true masks")
+    prepare.add_argument("data", type=Path, metavar="DATA", help="VOC2012's or COCO's folder")
+    prepare.add_argument("--sbd", type=Path, metavar="DIR", help="SBD's benchmark_RELEASE")
+
+    table = add(commands.table, "run what one of the paper's tables needs, and print it")
+    table.add_argument("number", type=int, choices=[1, 2, 3, 4])
+    table.add_argument("data", type=Path, metavar="DATA", help="a VOC or COCO folder")
+    table.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="for the runs; all tables share it"
+    )
+    table.add_argument("--rows", metavar="NAME,...", help="only these")
+    table.add_argument(
+        "--seeds", type=_within(1, 100), default=3, metavar="N", help="runs a row of Table 4"
+    )
+    _add_training(table)
+
+    figure = add(commands.figure, "draw one of the paper's figures from finished runs")
+    figure.add_argument(
+        "number",
+        type=int,
+        choices=[1, 3, 6],
+        help="1: layer by layer; 3: IPM's maps; 6: the runs' predictions side by side",
+    )
+    figure.add_argument("runs", type=Path, nargs="+", metavar="RUN")
+    figure.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help=".png, .jpg or .pdf"
+    )
+    figure.add_argument("--images", nargs="+", default=[], metavar="ID")
     return parser
+
+
+def _add_training(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--schedule",
+        choices=["paper", "short"],
+        default="short",
+        help="the published settings, or ones that fit a laptop's CPU (default)",
+    )
+    parser.add_argument(
+        "--saliency", type=Path, metavar="DIR", help="maps for eps, which else makes its own"
+    )
+    parser.add_argument(
+        "--nproc", type=_within(1, 1024), metavar="N", help="processes for every stage: one a GPU"
+    )
+    add_cfg_options(parser, "KEY goes to every stage that has it, STAGE.KEY to that stage")
 
 
 def _add_data(parser: argparse.ArgumentParser) -> None:
@@ -104,7 +153,7 @@ def _add_data(parser: argparse.ArgumentParser) -> None:
         "data",
         type=Path,
         metavar="DATA",
-        help="images (with --tags), class folders, or a VOC folder",
+        help="images (with --tags), class folders, or VOC's or COCO's folder",
     )
     parser.add_argument(
         "--tags",

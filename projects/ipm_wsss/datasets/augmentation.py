@@ -63,14 +63,15 @@ class RandomCanvasCrop(BaseTransform):
     """A random square window. A smaller image lies on the mean colour, its mask on 255.
 
     It lies at a random place (IRNet) or, with `top_left`, in the corner (DeepLab-v2).
+    AffinityNet's canvas is `black` instead.
     """
 
-    def __init__(self, size: int, top_left: bool = False) -> None:
-        self.size, self.top_left = size, top_left
+    def __init__(self, size: int, top_left: bool = False, black: bool = False) -> None:
+        self.size, self.top_left, self.colour = size, top_left, 0 if black else _MEAN_BGR
 
     def transform(self, results: dict) -> dict:
         source, target = zip(*map(self._windows, results["img"].shape[:2]), strict=True)
-        fills = {"img": _MEAN_BGR} | dict.fromkeys(results["seg_fields"], IGNORE)
+        fills = {"img": self.colour} | dict.fromkeys(results["seg_fields"], IGNORE)
         for key, fill in fills.items():
             canvas = np.full((self.size, self.size, *results[key].shape[2:]), fill, np.uint8)
             canvas[target] = results[key][source]

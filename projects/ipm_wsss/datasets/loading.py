@@ -7,12 +7,14 @@ import numpy as np
 from mmcv.transforms import BaseTransform
 from mmseg.datasets.transforms import PackSegInputs
 from mmseg.registry import TRANSFORMS
+from PIL import Image
 
 from ..errors import InputError
 from ..store.cams import cam_path, read_cam
 from ..store.images import Pixels, read_photo
 from ..store.masks import mask_path, read_mask
 from ..store.patches import patches_path, read_patches
+from ..store.saliency import SaliencyFolder, read_saliency
 from .augmentation import rescale, resize_mask
 
 
@@ -44,6 +46,21 @@ class LoadPseudoMask(BaseTransform):
         path = made_earlier(mask_path(self.folder, results["image_id"]))
         mask = check_mask_size(read_mask(path), path, results)
         results["gt_seg_map"] = resize_mask(mask, results["img_shape"])
+        results["seg_fields"].append("gt_seg_map")
+        return results
+
+
+@TRANSFORMS.register_module()
+class LoadSaliency(BaseTransform):
+    """The saliency map in `folder`, of any size, as the training target."""
+
+    def __init__(self, folder: str) -> None:
+        self.maps = SaliencyFolder(Path(folder))
+
+    def transform(self, results: dict) -> dict:
+        levels = Image.fromarray(read_saliency(self.maps.path(results["image_id"])))
+        size = results["img_shape"][::-1]
+        results["gt_seg_map"] = np.array(levels.resize(size, Image.Resampling.BILINEAR))
         results["seg_fields"].append("gt_seg_map")
         return results
 

@@ -8,9 +8,9 @@ from mmengine.config import Config, DictAction
 
 from ..errors import InputError
 
-# A path in a config may start with `{data_root}` or `{run_dir}`. MMEngine's own variables
+# A path in a config may start with one of these in braces. MMEngine's own variables
 # cannot do this: overriding one does not change the dicts already built from it.
-_FOLDERS = ("data_root", "run_dir")
+_FOLDERS = ("data_root", "run_dir", "saliency_dir")
 
 
 def parse_options(pairs: Sequence[str]) -> dict[str, Any]:
@@ -21,7 +21,7 @@ def parse_options(pairs: Sequence[str]) -> dict[str, Any]:
         if not (key and equals):
             raise InputError(f"--cfg-options takes KEY=VALUE, not {pair!r}.")
         # MMEngine's parser drops spaces and splits at commas, which would mangle a path.
-        is_path = key.endswith((*_FOLDERS, "weights", "_dir", "_file", "folder", "truth"))
+        is_path = key.endswith(("_root", "weights", "_dir", "_file", "_from", "folder", "truth"))
         try:
             literal = is_path and text != "None"
             options[key] = text if literal else DictAction._parse_iterable(text)
@@ -59,6 +59,7 @@ def resolve(config: Config, options: Mapping[str, Any]) -> Config:
             return folders.get(head, head) + slash + tail
         return value
 
+    folders["{saliency_dir}"] = fill(folders.get("{saliency_dir}"))  # by default within the run
     return Config(fill(config.to_dict()))
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..errors import unknown
 
-FORMATS = ("mmseg", "onnx", "coco")
+FORMATS = ("mmseg", "onnx", "coco", "voc-submission")
 
 
 def export(run: Path, kind: str, out: Path) -> None:
@@ -15,4 +15,4 @@ def export(run: Path, kind: str, out: Path) -> None:
     from .source import new_path
 
     with new_path(out) as scratch:
-        import_module(f"{__name__}.{kind}").write(run, scratch, out)
+        import_module(f".{kind.replace('-', '_')}", __name__).write(run, scratch, out)

@@ -6,7 +6,7 @@ from pathlib import Path
 from mmengine.config import Config
 from PIL import ExifTags, Image
 
-from ..engine.segmenter import segmenter_of
+from ..engine.trained import trained_in
 from ..errors import InputError
 from ..store.files import write_text
 from ..store.images import opened, read_photo
@@ -25,7 +25,7 @@ def write(run: Path, folder: Path, final: Path) -> None:
         _write_pair(record, mask_path(run / "masks", record.id), folder / "dataset")
     write_text(folder / "dataset.py", _dataset_config(collection, final / "dataset").pretty_text)
     if (run / "segmenter" / WEIGHTS_FILE).exists():
-        config, weights = segmenter_of(run)
+        config, weights = trained_in(run)
         write_text(folder / "config.py", _inference_config(config).pretty_text)
         shutil.copyfile(weights, folder / WEIGHTS_FILE)
 

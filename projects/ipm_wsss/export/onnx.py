@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from ..engine.segmenter import load_segmenter
+from ..engine.trained import load_trained
 from ..errors import InputError
 
 
@@ -39,7 +39,7 @@ class PhotoToLogits(nn.Module):
 def write(run: Path, path: Path, final: Path) -> None:
     if not find_spec("onnxscript"):
         raise InputError("Exporting to ONNX needs one more package: pip install onnxscript")
-    segmentor = load_segmenter(run)
+    segmentor = load_trained(run)
     any_side = torch.export.Dim.DYNAMIC
     with torch.no_grad(), warnings.catch_warnings():
         warnings.simplefilter("ignore")

@@ -9,6 +9,8 @@ from mmseg.registry import MODELS
 from mmseg.structures import SegDataSample
 from torch import Tensor, nn
 
+from .dropout import seed_dropout
+
 Samples = Sequence[SegDataSample]
 
 
@@ -20,7 +22,15 @@ class StageModel(BaseModel):
     ) -> Any:
         if mode == "tensor":
             return self.tensors(inputs)
-        return (self.loss if mode == "loss" else self.predict)(inputs, data_samples)
+        if mode == "predict":
+            return self.predict(inputs, data_samples)
+        seed_dropout(self, seeds_of(data_samples or ()))
+        return self.loss(inputs, data_samples)
+
+
+def seeds_of(samples: Samples) -> list[int]:
+    """Those that `GlobalBatchSampler` drew; none under another sampler."""
+    return [sample.seed for sample in samples if "seed" in sample]
 
 
 def build_on(backbone: nn.Module, config: dict) -> Any:

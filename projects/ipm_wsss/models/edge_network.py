@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor
 
+from ..ops.affinity import path_affinity
 from ..ops.maps import resize_labels, strided
 from .base import Samples, StageModel, build_on
 from .losses.irnet import affinity_losses, displacement_losses, label_pairs
@@ -43,7 +44,7 @@ class EdgeNetwork(StageModel):
             field = self.displacement_head(levels) if self.displacement_head else None
         masks = torch.cat([sample.gt_sem_seg.data for sample in samples])
         pairs = label_pairs(resize_labels(masks, logits.shape[-2:]), self.radius)
-        losses = affinity_losses(logits.float().sigmoid(), pairs, self.radius)
+        losses = affinity_losses(path_affinity(logits.float().sigmoid(), self.radius), pairs)
         if field is not None:
             losses |= displacement_losses(field.float(), pairs, self.radius)
         return losses

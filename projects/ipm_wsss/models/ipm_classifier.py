@@ -6,7 +6,7 @@ from mmseg.registry import MODELS
 from torch import Tensor
 
 from ..store.weights import load_weights
-from .base import Samples, build_on
+from .base import Samples, build_on, seeds_of
 from .precision import autocast
 from .seed_model import SeedModel, tag_vectors
 
@@ -29,6 +29,7 @@ class IpmClassifier(SeedModel):
         branch_head: dict,
         classifier_weights: str,
         data_preprocessor: dict | None = None,
+        train_cfg: dict | None = None,  # the classifier's, which a config inherits; unused
         test_cfg: dict | None = None,
         precision: str = "auto",
     ) -> None:
@@ -54,13 +55,12 @@ class IpmClassifier(SeedModel):
         return self.branch_head.fuse(maps, self.test_cfg["gamma"])
 
     def loss(self, inputs: Tensor, samples: Samples) -> dict[str, Tensor]:
-        seeds = [sample.seed for sample in samples if "seed" in sample]
-        maps, information = self._branches(inputs, seeds)
+        maps, information = self._branches(inputs, seeds_of(samples))
         return self.branch_head.loss(maps, information, tag_vectors(samples, maps))
 
     def _branches(self, inputs: Tensor, seeds: Sequence[int] = ()) -> tuple[Tensor, Tensor | None]:
         with autocast(self.precision, inputs.device):
             levels = self.classifier.backbone(inputs)
             perturbed = self.neck(levels, seeds)
-            maps = self.branch_head(self.classifier.head(levels), perturbed.features)
+            maps = self.branch_head(self.classifier.head(levels, inputs), perturbed.features)
         return maps.float(), perturbed.information

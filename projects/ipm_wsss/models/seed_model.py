@@ -14,8 +14,8 @@ from .base import Samples, StageModel, set_mask
 class SeedModel(StageModel):
     """A classifier that makes seeds. Subclasses give `tensors`: maps [branches, B, C, h, w].
 
-    `test_cfg` holds `scales`, `flip`, the `threshold` that a class must beat, and the `stride` of
-    the seeds on the input.
+    `test_cfg` holds `scales`, `flip`, the `threshold` that a class must beat, the `stride` of
+    the seeds on the input, and `from_minimum`, which first takes each map's lowest value off.
     """
 
     def __init__(self, data_preprocessor: dict | None, test_cfg: dict | None) -> None:
@@ -32,7 +32,7 @@ class SeedModel(StageModel):
             class_ids = torch.tensor(sample.tags, dtype=torch.long, device=image.device)
             threshold = torch.tensor(float(self.test_cfg["threshold"]), device=image.device)
             image = image[None, :, : sample.img_shape[0], : sample.img_shape[1]]
-            maps = self._summed_maps(image, class_ids)
+            maps = self.summed_maps(image, class_ids)
             scores, difference = normalise(maps[0]), None
             if len(maps) > 1:
                 classical, scores = scores, self.fuse(maps)
@@ -42,12 +42,16 @@ class SeedModel(StageModel):
             set_mask(sample, to_mask(sample.cam))
         return samples
 
-    def _summed_maps(self, image: Tensor, class_ids: Tensor) -> Tensor:
+    def summed_maps(self, image: Tensor, class_ids: Tensor) -> Tensor:
+        """[branches, K, h, w] over all views of `image` [1, 3, H, W]."""
         grid = strided((image.shape[-2], image.shape[-1]), self.test_cfg["stride"])
         if len(class_ids) == 0:
             return image.new_zeros(1, 0, *grid)
         scales = [self.view_maps(_rescaled(image, scale)) for scale in self.test_cfg["scales"]]
-        return torch.stack([resize(maps[:, class_ids - 1], grid) for maps in scales]).sum(dim=0)
+        summed = torch.stack([resize(maps[:, class_ids - 1], grid) for maps in scales]).sum(dim=0)
+        if self.test_cfg.get("from_minimum"):
+            summed -= summed.amin(dim=(-2, -1), keepdim=True)
+        return summed
 
     def view_maps(self, image: Tensor) -> Tensor:
         """Positive evidence [branches, C, h, w] in `image` [1, 3, H, W] and maybe its mirror."""

@@ -1,4 +1,4 @@
-"""IRNet's pixel pairs, and how strongly an edge map links each of them."""
+"""Pairs of nearby pixels, and how strongly an edge map or their features link them."""
 
 from functools import cache
 
@@ -44,6 +44,13 @@ def pair_ends(grid: Tensor, radius: int) -> tuple[Tensor, Tensor]:
     """`grid` [..., h, w] at the sources [..., 1, h', w'] and at their partners [..., P, h', w']."""
     partners = [shifted(grid, offset, radius) for offset in half_disc(radius)]
     return shifted(grid, (0, 0), radius).unsqueeze(-3), torch.stack(partners, dim=-3)
+
+
+def feature_affinity(features: Tensor, radius: int) -> Tensor:
+    """exp(-mean absolute difference) of each pair: [B, C, h, w] -> [B, P, h', w']."""
+    source = shifted(features, (0, 0), radius)
+    partners = (shifted(features, offset, radius) for offset in half_disc(radius))
+    return torch.stack([(source - x).abs().mean(dim=1) for x in partners], dim=1).neg().exp()
 
 
 def path_affinity(edge: Tensor, radius: int) -> Tensor:

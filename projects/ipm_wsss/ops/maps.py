@@ -12,14 +12,15 @@ from ..structures import IGNORE, Cam, Size
 EPS = 1e-5
 
 
-def resize(maps: Tensor, size: Size) -> Tensor:
-    """Bilinear [..., h, w] -> [..., *size]."""
+def resize(maps: Tensor, size: Size, corners: bool = False) -> Tensor:
+    """Bilinear [..., h, w] -> [..., *size]. `corners` aligns the corner cells' centres."""
     if maps.shape[-2:] == tuple(size):
         return maps
     if maps.numel() == 0:
         return maps.new_zeros((*maps.shape[:-2], *size))
     planes = maps.reshape(-1, 1, *maps.shape[-2:])
-    return F.interpolate(planes, size, mode="bilinear").view(*maps.shape[:-2], *size)
+    planes = F.interpolate(planes, size, mode="bilinear", align_corners=corners)
+    return planes.view(*maps.shape[:-2], *size)
 
 
 def resize_labels(labels: Tensor, size: Size) -> Tensor:
@@ -58,6 +59,17 @@ def normalise(maps: Tensor, least_peak: float = 0) -> Tensor:
     """Divide the positive part of each map [..., h, w] by its peak, or by `least_peak` if more."""
     maps = maps.relu()
     return maps / (maps.amax(dim=(-2, -1), keepdim=True).clamp_min(least_peak) + EPS)
+
+
+def winners_only(maps: Tensor) -> Tensor:
+    """[B, C, h, w] in 0..1 -> [B, 1 + C, h, w]: 1 less each pixel's best, then that best alone."""
+    best = maps.amax(dim=1, keepdim=True)
+    return torch.cat([1 - best, maps * (maps == best)], dim=1)
+
+
+def with_background(scores: Tensor, power: float) -> Tensor:
+    """[K, h, w] in 0..1 -> [1 + K, h, w], led by 1 less each pixel's best, to the `power`."""
+    return torch.cat([(1 - scores.amax(dim=0, keepdim=True)).relu() ** power, scores])
 
 
 def fill_hollows(maps: Tensor) -> Tensor:

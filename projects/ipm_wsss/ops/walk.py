@@ -1,4 +1,4 @@
-"""IRNet's random walk, in time and memory linear in pixels."""
+"""The random walk of IRNet and AffinityNet, in time and memory linear in pixels."""
 
 import math
 import warnings
@@ -33,30 +33,38 @@ def random_walk(
     start = scores.to(dtype) * (1 - edge)
     if start.numel() == 0 or radius == 1:
         return start
-    with torch.autocast(edge.device.type, enabled=False):
-        step = _averaging_matrix(edge, radius, beta)
-        walked = _apply_power(step, start.flatten(1).T.contiguous(), steps)
+    # A solid edge round the image cuts every link that leaves it.
+    walled = F.pad(edge, (radius - 1, radius - 1, 0, radius - 1), value=1.0)
+    return walk_along(start, path_affinity(walled[None], radius)[0] ** beta, radius, steps)
+
+
+def walk_along(scores: Tensor, links: Tensor, radius: int, steps: int) -> Tensor:
+    """`scores` [K, h, w] after `steps` weighted local means.
+
+    `links` [P, h, w] weighs each pixel's partners of `half_disc`, and is 0 for those outside.
+    """
+    with torch.autocast(links.device.type, enabled=False):
+        step = _averaging_matrix(links, radius)
+        walked = _apply_power(step, scores.flatten(1).T.contiguous(), steps)
     return walked.T.reshape(scores.shape)
 
 
-def _averaging_matrix(edge: Tensor, radius: int, beta: float) -> Tensor:
+def _averaging_matrix(forward: Tensor, radius: int) -> Tensor:
     """The transpose of T as a sparse [hw, hw] matrix: each row is a weighted local mean."""
-    (height, width), margin = edge.shape, radius - 1
-    # A solid edge round the image cuts every link that leaves it.
-    walled = F.pad(edge, (margin, margin, 0, margin), value=1.0)
-    forward = path_affinity(walled[None], radius)[0] ** beta
+    (height, width), margin, device = forward.shape[1:], radius - 1, forward.device
     padded = F.pad(forward, (margin, margin, margin, 0))
     offsets = half_disc(radius)
     backward = [
         links[margin - dy : margin - dy + height, margin - dx : margin - dx + width]
         for links, (dy, dx) in zip(padded, offsets, strict=True)
     ]
-    weights = torch.stack([*backward[::-1], torch.ones_like(edge), *forward], dim=-1).flatten(0, 1)
+    own = torch.ones_like(forward[0])
+    weights = torch.stack([*backward[::-1], own, *forward], dim=-1).flatten(0, 1)
 
     jumps = [dy * width + dx for dy, dx in offsets]
-    jump = torch.tensor([-j for j in jumps[::-1]] + [0] + jumps, device=edge.device).int()
+    jump = torch.tensor([-j for j in jumps[::-1]] + [0] + jumps, device=device).int()
     pixels = height * width
-    columns = torch.arange(pixels, device=edge.device, dtype=torch.int32)[:, None] + jump
+    columns = torch.arange(pixels, device=device, dtype=torch.int32)[:, None] + jump
     linked = weights > _NEGLIGIBLE_LINK
     row_starts = F.pad(linked.sum(dim=1).cumsum(dim=0), (1, 0)).int()
     weights = weights / weights.sum(dim=1, keepdim=True)

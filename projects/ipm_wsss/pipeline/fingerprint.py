@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ..engine.config import stages_read
+from ..store.saliency import SaliencyFolder
 from ..store.weights import locate_weights
 from ..structures import Collection
 from .plan import Stage
@@ -28,23 +29,27 @@ def fingerprints(stages: Sequence[Stage], collection: Collection) -> dict[str, s
     for stage in stages:
         data = held_out if stage.name == "validation" else [training, None if stage.cache else tags]
         settings = _with_weights_as(stage.settings, lambda source: of_file(locate_weights(source)))
+        if stage.saliency == "given":
+            maps = SaliencyFolder(Path(stage.config.saliency_dir))
+            settings["saliency_dir"] = [of_file(maps.path(r.id)) for r in collection.training]
         upstream = [prints.get(name) for name in sorted(stage.reads)]
         prints[stage.name] = _digest([data, upstream, settings])
     return prints
 
 
-def _with_weights_as(settings: dict, digest: Any) -> dict:
-    """Pretrained weights count by what is in them, not by where they are."""
+def _with_weights_as(settings: dict, digest: Callable[[str], str]) -> dict:
+    """Weights from outside count by what is in them, not by where they are.
 
-    def entries() -> Iterator[tuple[str, Any]]:
-        for key, value in settings.items():
-            if isinstance(value, dict):
-                value = _with_weights_as(value, digest)
-            elif key.endswith("weights") and isinstance(value, str) and not stages_read(value):
-                value = digest(value)
-            yield key, value
-
-    return dict(entries())
+    A checkpoint replaces the pretrained weights of all parts within, so those need not exist.
+    """
+    files = {
+        key: value if stages_read(value) else digest(value)
+        for key, value in settings.items()
+        if key.endswith(("weights", "load_from")) and isinstance(value, str)
+    }
+    within = (lambda source: "replaced") if files else digest
+    parts = {k: _with_weights_as(v, within) for k, v in settings.items() if isinstance(v, dict)}
+    return settings | parts | files
 
 
 def _of_file(path: Path) -> str:

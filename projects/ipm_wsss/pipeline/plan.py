@@ -15,6 +15,7 @@ from ..store.weights import WEIGHTS_FILE
 CONFIGS = Path(str(files("ipm_wsss.configs")))
 
 _ABSENT = object()
+_NETS = dict(paper="r38", short="r50")
 _SET_BY_RUN = ("data_root", "tags_file", "run_dir", "work_dir")
 _SETTINGS = dict(
     train=("train_dataloader", "train_cfg", "optim_wrapper", "param_scheduler", "randomness"),
@@ -30,6 +31,7 @@ class Choices:
     segmenter: str | None = None  # None: the recipe's
     seed: int = 0
     options: Mapping[str, Any] = field(default_factory=dict)  # `KEY` or `STAGE.KEY`
+    saliency: Path | None = None  # None: a recipe that needs maps makes its own
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,14 @@ class Stage:
         settings[f"{self.action}_dataloader"].pop("num_workers", None)
         if self.action == "train":
             settings["model"].pop("test_cfg", None)
+            settings |= {"saliency_dir": config["saliency_dir"]} if self.saliency else {}
         return settings
+
+    @property
+    def saliency(self) -> str | None:
+        """Whose saliency maps it trains on, if any: the user's (given), or the run's (own)."""
+        folder = self.action == "train" and self.config.get("saliency_dir")
+        return None if not folder else "own" if stages_read(folder) else "given"
 
     @property
     def reads(self) -> set[str]:
@@ -68,28 +77,9 @@ class Stage:
 
 def plan(choices: Choices, goals: Collection[str] = ("masks", "validation")) -> list[Stage]:
     """The stages that `goals` need, in order."""
-    stages: dict[str, Stage] = {}
-    unused = set(choices.options)
-    for name, entry in _entries(choices).items():
-        action = "train" if "train" in entry else "test"
-        if "weights_of" in entry:
-            config = Config(stages[entry.weights_of].config.to_dict())
-            config.load_from = f"{{run_dir}}/{entry.weights_of}/{WEIGHTS_FILE}"
-        else:
-            config = read_config(CONFIGS / entry[action].format(schedule=choices.schedule))
-        config.randomness.seed = choices.seed
-        merge(config, entry.get("options", {}))
-        for target, source in entry.get("copies", {}).items():
-            stage, _, key = source.partition(".")
-            copied = _lookup(stages[stage].config.to_dict(), key)
-            merge(
-                config,
-                {target: dict(copied, _delete_=True) if isinstance(copied, dict) else copied},
-            )
-        unused -= _apply_options(config, name, choices.options)
-        cost = entry.cost[choices.schedule] if isinstance(entry.cost, dict) else entry.cost
-        flags = (entry.get(flag, False) for flag in ("scored", "cache", "light"))
-        stages[name] = Stage(name, action, config, cost, *flags)
+    stages, unused = _all_stages(choices)
+    if choices.saliency and not any(stage.saliency for stage in stages.values()):
+        raise InputError(f"The recipe {choices.recipe} reads no --saliency; eps and eps-ipm do.")
     if unused:
         raise InputError(
             f"--cfg-options {min(unused)}: no stage has this setting, or `run` sets it itself. "
@@ -103,10 +93,46 @@ def plan(choices: Choices, goals: Collection[str] = ("masks", "validation")) -> 
     return [stage for stage in stages.values() if stage.name in needed]
 
 
+def unused_options(choices: Choices) -> set[str]:
+    return _all_stages(choices)[1]
+
+
+def _all_stages(choices: Choices) -> tuple[dict[str, Stage], set[str]]:
+    """Also the options that reached none of them."""
+    stages: dict[str, Stage] = {}
+    unused = set(choices.options)
+    for name, entry in _entries(choices).items():
+        action = "train" if "train" in entry else "test"
+        if "weights_of" in entry:
+            config = Config(stages[entry.weights_of].config.to_dict())
+            config.load_from = f"{{run_dir}}/{entry.weights_of}/{WEIGHTS_FILE}"
+        else:
+            file = entry[action].format(schedule=choices.schedule, net=_NETS[choices.schedule])
+            config = read_config(CONFIGS / file)
+        config.randomness.seed = choices.seed
+        merge(config, entry.get("options", {}))
+        for target, source in entry.get("copies", {}).items():
+            stage, _, key = source.partition(".")
+            copied = _lookup(stages[stage].config.to_dict(), key)
+            merge(
+                config,
+                {target: dict(copied, _delete_=True) if isinstance(copied, dict) else copied},
+            )
+        if choices.saliency and config.get("saliency_dir"):
+            config.saliency_dir = str(choices.saliency.absolute())
+        unused -= _apply_options(config, name, choices.options)
+        cost = entry.cost[choices.schedule] if isinstance(entry.cost, dict) else entry.cost
+        flags = (entry.get(flag, False) for flag in ("scored", "cache", "light"))
+        stages[name] = Stage(name, action, config, cost, *flags)
+    return stages, unused
+
+
 def _entries(choices: Choices) -> dict[str, Any]:
     recipes = {path.stem: path for path in (CONFIGS / "recipes").glob("*.py")}
     if choices.recipe not in recipes:
         raise unknown("recipe", choices.recipe, recipes)
+    if choices.schedule not in _NETS:
+        raise unknown("schedule", choices.schedule, _NETS)
     recipe = read_config(recipes[choices.recipe])
     segmenter = choices.segmenter or recipe.segmenter[choices.schedule]
     if segmenter not in recipe.segmenters:

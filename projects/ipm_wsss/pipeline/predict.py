@@ -8,7 +8,7 @@ from ..datasets.check import check_images
 from ..datasets.readers.listing import write_listing
 from ..datasets.readers.tagging import shared_masks
 from ..engine.config import resolve
-from ..engine.segmenter import segmenter_of
+from ..engine.trained import trained_in
 from ..errors import InputError
 from ..report.pictures import overlay_path, write_overlay
 from ..store.files import visible_files, without_suffix
@@ -21,7 +21,7 @@ from .launch import default_processes, launch
 
 def predict(run: Path, inputs: Sequence[Path], out: Path, overlays: bool = False) -> int:
     """Returns the number of masks written."""
-    config, weights = segmenter_of(run)
+    config, weights = trained_in(run)
     records = _find_images(inputs, out)
     check_images(records, shared_masks(records))
     paths = [mask_path, *[overlay_path] * overlays]

@@ -9,6 +9,8 @@ from mmseg.registry import MODELS
 
 from ..engine.runner import import_modules
 from ..errors import InputError
+from ..store.saliency import SaliencyFolder
+from ..structures import Record
 from .plan import Stage
 
 _KEPT_BYTES_AN_IMAGE = 100_000
@@ -17,10 +19,16 @@ _WEIGHTS_BYTES = 500_000_000
 
 def check_processes(nproc: int, stages: Sequence[Stage]) -> None:
     batches = [s.config.train_dataloader.batch_size for s in stages if s.action == "train"]
-    if nproc > min(batches):
+    if nproc > min(batches, default=nproc):
         raise InputError(f"--nproc {nproc} is more than the smallest batch, of {min(batches)}.")
     if 0 < torch.cuda.device_count() < nproc:
         raise InputError(f"--nproc {nproc} is more than the {torch.cuda.device_count()} GPUs here.")
+
+
+def check_saliency(stages: Sequence[Stage], records: Sequence[Record]) -> None:
+    for stage in stages:
+        if stage.saliency == "given":
+            SaliencyFolder(Path(stage.config.saliency_dir)).check([each.id for each in records])
 
 
 def check_disk(out: Path, images_left: Sequence[tuple[Stage, int]]) -> int:

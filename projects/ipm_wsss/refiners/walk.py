@@ -1,19 +1,35 @@
-"""IRNet's random walk between learnt edges."""
+"""Random walks: IRNet's between learnt edges, and AffinityNet's along learnt affinities."""
 
 import torch
+import torch.nn.functional as F
 from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from torch import Tensor
 
+from ..models.affinity_network import AFFINITY_STRIDE
 from ..models.edge_network import EDGE_STRIDE
-from ..ops.maps import resize
-from ..ops.walk import random_walk
+from ..ops.maps import resize, with_background
+from ..ops.walk import random_walk, walk_along
 from ..store.weights import load_weights
 from ..structures import Cam
 
 
+class _LearntWalk(BaseModule):
+    def __init__(self, network: dict, weights: str, beta: float, steps: int) -> None:
+        super().__init__()
+        self.network, self.weights = MODELS.build(network), weights
+        self.beta, self.steps = beta, steps
+
+    def init_weights(self) -> None:
+        load_weights(self.network, self.weights)
+
+    def normalised(self, image: Tensor) -> Tensor:
+        bgr = image.flip(-1).permute(2, 0, 1)
+        return self.network.data_preprocessor(dict(inputs=[bgr]))["inputs"]
+
+
 @MODELS.register_module()
-class RandomWalkRefiner(BaseModule):
+class RandomWalkRefiner(_LearntWalk):
     """Spreads the seeds on the edge network's grid.
 
     Args:
@@ -34,22 +50,49 @@ class RandomWalkRefiner(BaseModule):
         steps: int = 256,
         threshold: float = 0.25,
     ) -> None:
-        super().__init__()
-        self.network, self.weights = MODELS.build(network), weights
-        self.flip, self.pad_to = flip, pad_to
-        self.radius, self.beta, self.steps, self.threshold = radius, beta, steps, threshold
-
-    def init_weights(self) -> None:
-        load_weights(self.network, self.weights)
+        super().__init__(network, weights, beta, steps)
+        self.flip, self.pad_to, self.radius, self.threshold = flip, pad_to, radius, threshold
 
     def forward(self, image: Tensor, cam: Cam) -> Cam:
-        bgr = image.flip(-1).permute(2, 0, 1)
-        inputs = self.network.data_preprocessor(dict(inputs=[bgr]))["inputs"]
-        edge = self.network.edges(inputs, self.flip, self.pad_to)
-        rows, columns = edge.shape
-        seeds = resize(cam.scores, (rows, columns))
+        edge = self.network.edges(self.normalised(image), self.flip, self.pad_to)
+        seeds = resize(cam.scores, edge.shape)
         walked = random_walk(seeds, edge, self.radius, self.beta, self.steps)
-        scores = resize(walked, (rows * EDGE_STRIDE, columns * EDGE_STRIDE))
-        scores = scores[:, : image.shape[0], : image.shape[1]].relu()
+        scores = _on_image(walked, EDGE_STRIDE, image)
         scores = scores / scores.max().clamp_min(torch.finfo(scores.dtype).tiny)
         return Cam(cam.class_ids, scores, scores.new_tensor(self.threshold), cam.image_size)
+
+
+@MODELS.register_module()
+class AffinityWalkRefiner(_LearntWalk):
+    """Spreads the seeds, and a background of (1 - best)^`background_power` beside them.
+
+    Args:
+        network, weights: The config of an `AffinityNetwork`, and its trained checkpoint.
+        beta, steps: See `ops.random_walk`.
+    """
+
+    def __init__(
+        self,
+        network: dict,
+        weights: str,
+        beta: float = 8,
+        steps: int = 64,
+        background_power: float = 6,
+    ) -> None:
+        super().__init__(network, weights, beta, steps)
+        self.background_power = background_power
+
+    def forward(self, image: Tensor, cam: Cam) -> Cam:
+        height, width = image.shape[:2]
+        padding = (0, -width % AFFINITY_STRIDE, 0, -height % AFFINITY_STRIDE)
+        links = self.network.links(F.pad(self.normalised(image), padding))
+        seeds = with_background(resize(cam.scores, (height, width)), self.background_power)
+        seeds = F.avg_pool2d(F.pad(seeds, padding), AFFINITY_STRIDE)
+        walked = walk_along(seeds, links**self.beta, self.network.radius, self.steps)
+        scores = _on_image(walked, AFFINITY_STRIDE, image)
+        return Cam(cam.class_ids, scores[1:], scores[0], cam.image_size)
+
+
+def _on_image(maps: Tensor, stride: int, image: Tensor) -> Tensor:
+    enlarged = resize(maps, (maps.shape[1] * stride, maps.shape[2] * stride))
+    return enlarged[:, : image.shape[0], : image.shape[1]].relu()

@@ -42,6 +42,15 @@ def difference_overlay(photo: Image.Image, difference: Tensor) -> Image.Image:
     return _blend(photo.convert("L").convert("RGB"), colours, np.abs(2 * signed).clip(0, 1))
 
 
+def heat_overlay(photo: Image.Image, heat: Tensor) -> Image.Image:
+    """From blue at 0 to red at 1, for `heat` [h, w]."""
+    from matplotlib import colormaps
+
+    levels = Image.fromarray(heat.cpu().numpy()).resize(photo.size, Image.Resampling.BILINEAR)
+    colours = colormaps["turbo"](np.array(levels), bytes=True)[..., :3]
+    return _blend(photo, colours, np.full(colours.shape[:2], 0.6))
+
+
 def overlay_path(folder: Path, image_id: str) -> Path:
     return folder / f"{image_id}.overlay.jpg"
 

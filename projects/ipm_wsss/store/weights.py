@@ -12,10 +12,19 @@ from torch import Tensor, nn
 
 from ..errors import InputError, some
 from .files import atomic
+from .mxnet import read_params
 
 HUB_PREFIX = "hf://"
 WEIGHTS_FILE = "weights.pth"
 _HUB_FILE = "model.safetensors"
+_SOURCES = {
+    "ilsvrc-cls_rna-a1_cls1000_ep-0001.params": (
+        " It holds ResNet-38's ImageNet weights, which are not on the Hugging Face Hub. Download"
+        " it through the link in https://github.com/YudeWang/SEAM (model A1 of"
+        " https://github.com/itijyou/ademxapp), and put it there or pass --cfg-options"
+        " STAGE.model.backbone.weights=FILE for the stages classifier and, with seam, affinity."
+    )
+}
 
 
 def locate_weights(source: str | Path) -> Path:
@@ -23,7 +32,7 @@ def locate_weights(source: str | Path) -> Path:
     if not str(source).startswith(HUB_PREFIX):
         path = Path(source).expanduser()
         if not path.is_file():
-            raise InputError(f"There is no weights file at {path}.")
+            raise InputError(f"There is no weights file at {path}.{_SOURCES.get(path.name, '')}")
         return path
     repository = str(source).removeprefix(HUB_PREFIX)
     try:
@@ -43,6 +52,8 @@ def read_checkpoint(source: str | Path) -> dict[str, Any]:
     try:
         if path.suffix == ".safetensors":
             content = load_file(path)
+        elif path.suffix == ".params":
+            content = read_params(path)
         else:
             content = torch.load(path, map_location="cpu", weights_only=True)
     except Exception as error:  # an unpickler can fail on stray bytes in any way
@@ -76,6 +87,14 @@ def load_weights(
         rename(key.removeprefix("module.")): value
         for key, value in checkpoint["state_dict"].items()
     }
+    check_fit(given, module, f"{source} does not fit {type(module).__name__}", may_drop)
+    module.load_state_dict(given, strict=False)
+    return checkpoint
+
+
+def check_fit(
+    given: dict[str, Any], module: nn.Module, complaint: str, may_drop: tuple[str, ...] = ()
+) -> None:
     wanted = module.state_dict()
     faults = {
         "missing": [k for k in wanted if k not in given and not k.endswith("num_batches_tracked")],
@@ -89,6 +108,4 @@ def load_weights(
     }
     found = "; ".join(f"{fault}: {some(keys, 3)}" for fault, keys in faults.items() if keys)
     if found:
-        raise InputError(f"{source} does not fit {type(module).__name__}. Keys {found}.")
-    module.load_state_dict(given, strict=False)
-    return checkpoint
+        raise InputError(f"{complaint}. Keys {found}.")

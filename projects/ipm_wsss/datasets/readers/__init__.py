@@ -5,13 +5,13 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...structures import Collection
-from .coco import read_coco
+from .coco import coco_splits, read_coco, read_coco_splits
 from .folders import read_class_folders
 from .index import ImageIndex
 from .listing import is_listing, read_listing
 from .table import read_table
 from .tagging import assemble
-from .voc import read_voc, read_xml_folder
+from .voc import TRUTH, read_voc, read_xml_folder
 
 
 def read_collection(data: Path, tags: Path | None = None, skip: Sequence[Path] = ()) -> Collection:
@@ -22,8 +22,11 @@ def read_collection(data: Path, tags: Path | None = None, skip: Sequence[Path] =
         what = "is a file; DATA is a folder of images" if data.exists() else "does not exist"
         raise InputError(f"{data} {what}.")
     is_voc = (data / "JPEGImages").is_dir()
-    index = ImageIndex(data / "JPEGImages" if is_voc else data, skip)
-    if tags is None:
+    splits = [] if is_voc or tags else coco_splits(data)
+    index = ImageIndex(data / "JPEGImages" if is_voc else data, [*skip, data / TRUTH])
+    if splits:
+        tagging = read_coco_splits(splits, index)
+    elif tags is None:
         tagging = read_voc(data, index) if is_voc else read_class_folders(index)
     elif tags.is_dir():
         tagging = read_xml_folder(tags, index)

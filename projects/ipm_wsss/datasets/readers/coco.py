@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from ...errors import InputError, some
@@ -9,7 +10,7 @@ from ...store.files import read_text
 from .index import ImageIndex
 from .tagging import Tagging
 
-_MOST_MEGABYTES = 1000
+MOST_MEGABYTES = 1000
 _KEYS = (
     "images",
     "annotations",
@@ -22,12 +23,34 @@ _KEYS = (
 )
 
 
-def read_coco(path: Path, index: ImageIndex) -> Tagging:
+def coco_splits(root: Path) -> list[Path]:
+    """The JSON files of COCO's own folder: `train`, then `val` if it is there."""
+    trains = sorted(root.glob("annotations/instances_train*.json"))
+    if len(trains) > 1:
+        raise InputError(f"{root} has {some([file.name for file in trains])}. Choose with --tags.")
+    vals = [file.with_name(file.name.replace("_train", "_val")) for file in trains]
+    return trains + [file for file in vals if file.is_file()]
+
+
+def read_coco_splits(splits: list[Path], index: ImageIndex) -> Tagging:
+    tagging, *others = (read_coco(file, index) for file in splits)
+    for held_out in others:
+        tagging.held_out += held_out.tags
+        tagging.problems += held_out.problems
+    tagging.notes.clear()  # of each split, the other's images are left out
+    return tagging
+
+
+def category_order(ids: Iterable[str]) -> list[str]:
     """Classes keep the order of their category ids, without the gaps."""
+    return sorted(ids, key=lambda key: (len(key), key))
+
+
+def read_coco(path: Path, index: ImageIndex) -> Tagging:
     try:
         # Dropping the outlines as they are parsed saves gigabytes on a large file.
         content = json.loads(
-            read_text(path, _MOST_MEGABYTES),
+            read_text(path, MOST_MEGABYTES),
             object_hook=lambda entry: {key: entry[key] for key in _KEYS if key in entry},
         )
         # Ids as text: some tools write 1 in one list and "1" in another.
@@ -44,7 +67,7 @@ def read_coco(path: Path, index: ImageIndex) -> Tagging:
             f"{path} is not COCO's JSON of images, annotations and categories: {lack}."
         ) from error
 
-    declared = [names[key] for key in sorted(names, key=lambda key: (len(key), key))]
+    declared = [names[key] for key in category_order(names)]
     tagging = Tagging(path, declared=declared, ordered=True)
     for kind, known, used in (
         ("images", files, {*categories}),

@@ -15,7 +15,7 @@ VOC_CLASSES = (
     *("cow", "diningtable", "dog", "horse", "motorbike", "person", "pottedplant", "sheep"),
     *("sofa", "train", "tvmonitor"),
 )
-LISTS = "ImageSets/Segmentation"
+LISTS, TRUTH = "ImageSets/Segmentation", "SegmentationClass"
 
 
 def read_voc(root: Path, index: ImageIndex) -> Tagging:
@@ -27,7 +27,7 @@ def read_voc(root: Path, index: ImageIndex) -> Tagging:
     lists = {path.stem: path for path in (root / LISTS).glob("*.txt")}
     if "val" in lists:
         tagging.held_out = _listed(lists["val"], index, tagging)
-    if training := lists.get("train_aug") or lists.get("train"):
+    if training := lists.get("train_aug") or lists.get("trainaug") or lists.get("train"):
         files = _listed(training, index, tagging)
     else:
         files = sorted({*index.files} - {*tagging.held_out})
@@ -47,6 +47,15 @@ def read_xml_folder(folder: Path, index: ImageIndex) -> Tagging:
             tagging.add(index.find(without_suffix(name)), _read_tags(folder / name))
     tagging.note_left_out(index, f"have no XML file in {folder}")
     return tagging
+
+
+def listed_images(root: Path, name: str) -> list[Path]:
+    """The photos that one of a VOC folder's lists names."""
+    index, tagging = ImageIndex(root / "JPEGImages"), Tagging(root)
+    files = _listed(root / LISTS / f"{name}.txt", index, tagging)
+    if tagging.problems:
+        raise InputError.listing(tagging.problems)
+    return [index.folder / file for file in files]
 
 
 def _listed(path: Path, index: ImageIndex, tagging: Tagging) -> list[str]:

@@ -5,11 +5,7 @@ from collections.abc import Sequence
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from ..losses.classification import tag_loss
-
-# IRNet's SGD rates suit a mean over 20 classes. A mean over fewer makes each class's step
-# that much larger, and training diverges.
-_TUNED_CLASSES = 20
+from ..losses.classification import classifier_loss
 
 
 @MODELS.register_module()
@@ -21,8 +17,8 @@ class LinearCamHead(nn.Module):
         self.num_classes = num_classes
         self.classifier = nn.Conv2d(in_channels[-1], num_classes - 1, 1, bias=False)
 
-    def forward(self, levels: Sequence[Tensor]) -> Tensor:
+    def forward(self, levels: Sequence[Tensor], images: Tensor | None = None) -> Tensor:
         return self.classifier(levels[-1])
 
     def loss(self, maps: Tensor, tags: Tensor) -> dict[str, Tensor]:
-        return dict(loss_cls=tag_loss(maps, tags) * min(1, tags.shape[1] / _TUNED_CLASSES))
+        return dict(loss_cls=classifier_loss(maps, tags))

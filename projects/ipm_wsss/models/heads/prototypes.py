@@ -58,7 +58,7 @@ class PrototypeHead(nn.Module):
         self._sums: dict[str, Tensor] = {}
         self._candidates: Tensor | None = None  # [2, classes, C]: with attention, and the rivals
 
-    def forward(self, levels: Sequence[Tensor]) -> Tensor:
+    def forward(self, levels: Sequence[Tensor], images: Tensor | None = None) -> Tensor:
         bias = -self.prototypes @ self.centre
         return F.conv2d(levels[-1], self.prototypes[..., None, None], bias)
 

@@ -6,7 +6,7 @@ import torch
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from ...ops.maps import difference_maps, final_cam
+from ...ops.maps import difference_maps, final_cam, resize
 from ..losses.classification import tag_loss
 
 # A young branch's peak is near 0. Dividing by it would let the diversity loss's gradient
@@ -40,7 +40,9 @@ class ThreeBranchCamHead(nn.Module):
 
     def forward(self, classical: Tensor, features: Sequence[Tensor]) -> Tensor:
         perturbed = [head(x) for head, x in zip(self.classifiers, features, strict=True)]
-        return torch.stack([classical, *perturbed])
+        maps = [classical.float(), *(each.float() for each in perturbed)]
+        grid = max(each.shape[-2:] for each in maps)
+        return torch.stack([resize(each, (grid[0], grid[1])) for each in maps])
 
     def loss(self, maps: Tensor, information: Tensor, tags: Tensor) -> dict[str, Tensor]:
         return dict(

@@ -8,6 +8,8 @@ from ...ops.maps import resize_labels
 from ...structures import IGNORE
 from .reduction import global_mean, mean_of
 
+_TUNED_CLASSES = 20
+
 
 def tag_loss(maps: Tensor, tags: Tensor) -> Tensor:
     """Binary cross-entropy of the spatial means of `maps` [..., B, C, h, w] and `tags` [B, C]."""
@@ -15,6 +17,14 @@ def tag_loss(maps: Tensor, tags: Tensor) -> Tensor:
     return mean_of(
         F.binary_cross_entropy_with_logits(logits, tags.expand_as(logits), reduction="none")
     )
+
+
+def classifier_loss(maps: Tensor, tags: Tensor) -> Tensor:
+    """`tag_loss` for the published SGD rates, which suit a mean over 20 classes.
+
+    A mean over fewer makes each class's step that much larger, and training diverges.
+    """
+    return tag_loss(maps, tags) * min(1, tags.shape[1] / _TUNED_CLASSES)
 
 
 def pixel_loss(logits: Tensor, masks: Tensor, balance: float = 0) -> Tensor:

@@ -1,10 +1,10 @@
-"""IRNet's losses on pairs of confidently labelled pixels."""
+"""The losses of IRNet and AffinityNet on pairs of confidently labelled pixels."""
 
 from typing import NamedTuple
 
 from torch import Tensor
 
-from ...ops.affinity import half_disc, pair_ends, path_affinity
+from ...ops.affinity import half_disc, pair_ends
 from ...structures import IGNORE
 from .reduction import mean_where
 
@@ -26,9 +26,8 @@ def label_pairs(labels: Tensor, radius: int) -> Pairs:
     return Pairs(same & (source == 0), same & (source > 0), sure & ~same)
 
 
-def affinity_losses(edge: Tensor, pairs: Pairs, radius: int) -> dict[str, Tensor]:
-    """No edge [B, h, w] between pixels of one label, and one between different labels."""
-    affinity = path_affinity(edge, radius)
+def affinity_losses(affinity: Tensor, pairs: Pairs) -> dict[str, Tensor]:
+    """`affinity` [B, P, h', w'] should be 1 between pixels of one label, and else 0."""
     apart, together = -(affinity + _EPS).log(), -(1 + _EPS - affinity).log()
     positive = (mean_where(apart, pairs.background) + mean_where(apart, pairs.foreground)) / 2
     return dict(loss_positive=positive / 2, loss_negative=mean_where(together, pairs.different) / 2)

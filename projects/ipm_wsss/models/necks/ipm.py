@@ -38,6 +38,7 @@ class IpmNeck(nn.Module):
         channels: int = 256,
         attention_channels: int = 64,
         branches: int = 2,
+        noise: bool = True,
     ) -> None:
         super().__init__()
         self.in_channels, self.out_channels = list(in_channels), [channels] * branches

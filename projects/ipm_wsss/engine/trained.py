@@ -1,4 +1,4 @@
-"""Opens the segmenter that a run trained."""
+"""Opens a model that a run trained."""
 
 from pathlib import Path
 from typing import Any
@@ -13,17 +13,17 @@ from .runner import import_modules, on_gpu
 from .weights_hook import CONFIG_FILE
 
 
-def segmenter_of(run: Path) -> tuple[Config, Path]:
+def trained_in(run: Path, stage: str = "segmenter") -> tuple[Config, Path]:
     """The config and the weights."""
-    weights = run / "segmenter" / WEIGHTS_FILE
+    weights = run / stage / WEIGHTS_FILE
     if not weights.is_file():
-        raise InputError(f"{run} has no trained segmenter: {weights} is missing.")
+        raise InputError(f"{run} has no trained {stage}: {weights} is missing.")
     return read_config(weights.with_name(CONFIG_FILE)), weights
 
 
-def load_segmenter(run: Path) -> Any:
+def load_trained(run: Path, stage: str = "segmenter") -> Any:
     """What `mmseg.apis.init_model` gives, but the weights can run no code and must all fit."""
-    config, weights = segmenter_of(run)
+    config, weights = trained_in(run, stage)
     import_modules(config)
     model = MODELS.build(config.model)
     model.cfg, model.dataset_meta = config, load_weights(model, weights)["meta"]["dataset_meta"]

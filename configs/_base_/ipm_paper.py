@@ -1,0 +1,13 @@
+# IPM's branches as the paper gives them, for any trained classifier.
+ipm = dict(
+    type="IpmClassifier",
+    classifier_weights="{run_dir}/classifier/weights.pth",
+    neck=dict(type="IpmNeck", branches=2, channels=256, attention_channels=64, noise=True),
+    branch_head=dict(
+        type="ThreeBranchCamHead",
+        num_classes=21,
+        loss_info=dict(type="IpmInformationLoss", loss_weight=0.01),
+        loss_div=dict(type="IpmDiversityLoss", loss_weight=0.1, squared=True),
+    ),
+    test_cfg=dict(gamma=0.8),
+)

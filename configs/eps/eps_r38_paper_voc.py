@@ -1,0 +1,34 @@
+# The classifier of EPS. Testing it writes the seeds, and needs no saliency.
+_base_ = ["../_base_/runtime.py", "../_base_/voc.py", "../_base_/resnet38.py"]
+
+work_dir = "{run_dir}/classifier"
+saliency_dir = "{run_dir}/saliency"
+
+model = dict(
+    type="EpsClassifier",
+    data_preprocessor=dict(type="mmengine.ImgDataPreprocessor", **_base_.imagenet_normalisation),
+    head=dict(type="EpsHead", num_classes=21),
+    train_cfg=dict(overlap=0.4, blend=0.5, saliency_weight=1, loss_upsampling=1),
+    test_cfg=dict(scales=(0.5, 1.0, 1.5, 2.0), flip=True, threshold=0.2),
+)
+
+train_dataloader = dict(
+    batch_size=8,
+    num_workers=4,
+    dataset=dict(
+        type="TaggedImageDataset",
+        data_root="{data_root}",
+        pipeline=[
+            dict(type="LoadPhoto", max_side=512),
+            dict(type="LoadSaliency", folder="{saliency_dir}"),
+            dict(type="RandomLongSide", between=(256, 512)),
+            dict(type="RandomFlip", prob=0.5),
+            _base_.colour_jitter,
+            dict(type="RandomCanvasCrop", size=448),
+            dict(type="PackTaggedInputs"),
+        ],
+    ),
+)
+train_cfg = dict(type="GlobalBatchTrainLoop", max_iters=20000)
+
+custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/seeds", write="cams")]

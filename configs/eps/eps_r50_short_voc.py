@@ -1,0 +1,17 @@
+# The head and loss of EPS on the backbone, crops and rates of IRNet's short schedule.
+_base_ = "../irnet/cam_r50_short_voc.py"
+
+saliency_dir = "{run_dir}/saliency"
+
+model = dict(
+    type="EpsClassifier",
+    head=dict(type="EpsHead"),
+    train_cfg=dict(overlap=0.4, blend=0.5, saliency_weight=1, loss_upsampling=4),
+)
+
+load_photo, *augmentation = _base_.train_dataloader.dataset.pipeline
+train_dataloader = dict(
+    dataset=dict(
+        pipeline=[load_photo, dict(type="LoadSaliency", folder="{saliency_dir}"), *augmentation]
+    )
+)

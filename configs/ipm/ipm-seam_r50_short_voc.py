@@ -1,0 +1,8 @@
+# IPM on SEAM's trained classifier, with its data and scales. Testing it writes the seeds.
+_base_ = ["../seam/seam_r50_short_voc.py", "../_base_/ipm_short.py"]
+
+work_dir = "{run_dir}/ipm"
+
+model = _base_.ipm
+
+optim_wrapper = dict(_base_.ipm_optimiser, _delete_=True)

@@ -1,0 +1,14 @@
+_base_ = "eps.py"
+
+stages = dict(
+    ipm=dict(
+        _delete_=True,
+        train="ipm/ipm-eps_{net}_{schedule}_voc.py",
+        copies={
+            "model.backbone": "classifier.model.backbone",
+            "model.head": "classifier.model.head",
+        },
+        cost=dict(short=6, paper=1000),
+    ),
+    seeds=dict(weights_of="ipm"),
+)

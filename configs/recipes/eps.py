@@ -1,0 +1,29 @@
+_base_ = "../_base_/recipe.py"
+
+stages = dict(
+    # Without --saliency, whatever the dino recipe finds counts as salient.
+    prototypes=dict(
+        train="dino/prototypes_voc.py",
+        copies={"model.backbone.of": "features.model.backbone"},
+        cost=0.2,
+    ),
+    objects=dict(
+        weights_of="prototypes",
+        options={"custom_hooks.0.out_dir": "{run_dir}/objects"},
+        light=True,
+        cost=0.1,
+    ),
+    saliency=dict(
+        test="dino/masks_voc.py",
+        options={
+            "test_dataloader.dataset.pipeline.1.folder": "{run_dir}/objects",
+            "custom_hooks.0.out_dir": "{run_dir}/saliency",
+        },
+        cost=1,
+    ),
+    classifier=dict(train="eps/eps_{net}_{schedule}_voc.py", cost=dict(short=11, paper=70000)),
+    ipm=None,
+    seeds=dict(weights_of="classifier", scored=True, cost=dict(short=9, paper=2500)),
+    masks=dict(test="eps/masks_{schedule}_voc.py", scored=True, cost=1),
+)
+segmenter = dict(short="deeplabv2-r50", paper="deeplabv2-r101")

@@ -1,0 +1,8 @@
+_base_ = "../irnet/confident_short_voc.py"
+
+model = dict(
+    _delete_=True,
+    type="AffinityLabeller",
+    powers=(4, 24),
+    crf=dict(_base_.model.crf, bilateral_xy=40, bilateral_rgb=13),
+)

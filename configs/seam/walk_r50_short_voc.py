@@ -1,0 +1,20 @@
+_base_ = "walk_r38_paper_voc.py"
+
+run_dir = "work_dirs/short"
+
+model = dict(
+    order=["walk", "crf"],
+    refiners=dict(
+        walk=dict(
+            network=dict(
+                backbone=dict(
+                    type="FrozenNormResNet",
+                    depth=50,
+                    weights="hf://timm/resnet50.tv_in1k",
+                    levels=(2, 3, 4),
+                )
+            )
+        ),
+        crf=dict(max_side=256, crf=dict(steps=5, bilateral_xy=33)),
+    ),
+)
