@@ -1,6 +1,7 @@
 """SEAM and EPS from tags to masks, on both schedules, and EPS's saliency."""
 
 import json
+import logging
 import shutil
 
 import numpy as np
@@ -90,6 +91,22 @@ def test_without_resnet38s_weights_the_message_says_where_they_are(data, tmp_pat
     assert main(["run", *words]) == 2
     error = capsys.readouterr().err
     assert "github.com/YudeWang/SEAM" in error and error.count("\n") == 1
+    assert "classifier.model.backbone.weights=FILE affinity.model.backbone.weights=FILE." in error
+
+
+def test_without_a_network_one_message_names_the_settings(
+    data, tmp_path, capsys, monkeypatch, caplog
+):
+    def unreachable(*_):
+        logging.getLogger("huggingface_hub.utils._http").warning("Retrying in 1s")
+        raise ConnectionError
+
+    monkeypatch.setattr("ipm_wsss.store.weights.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("ipm_wsss.store.weights.hf_hub_download", unreachable)
+    assert main(["run", str(data), "--out", str(tmp_path / "run"), "--recipe", "eps"]) == 2
+    error = capsys.readouterr().err
+    assert error.endswith("--cfg-options features.model.backbone.weights=FILE.\n")
+    assert error.count("\n") == 1 and "Retrying" not in caplog.text
 
 
 @two_ranks

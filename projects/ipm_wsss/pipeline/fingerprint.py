@@ -28,13 +28,25 @@ def fingerprints(stages: Sequence[Stage], collection: Collection) -> dict[str, s
     prints: dict[str, str] = {}
     for stage in stages:
         data = held_out if stage.name == "validation" else [training, None if stage.cache else tags]
-        settings = _with_weights_as(stage.settings, lambda source: of_file(locate_weights(source)))
+        settings = _with_weights_as(
+            stage.settings, lambda source: of_file(_located(source, stages))
+        )
         if stage.saliency == "given":
             maps = SaliencyFolder(Path(stage.config.saliency_dir))
             settings["saliency_dir"] = [of_file(maps.path(r.id)) for r in collection.training]
         upstream = [prints.get(name) for name in sorted(stage.reads)]
         prints[stage.name] = _digest([data, upstream, settings])
     return prints
+
+
+def _located(source: str, stages: Sequence[Stage]) -> Path:
+    keys = [
+        f"{stage.name}.model.backbone.weights"
+        for stage in stages
+        if stage.config.model.get("backbone", {}).get("weights") == source
+        and not (stage.config.get("load_from") or "classifier_weights" in stage.config.model)
+    ]
+    return locate_weights(source, keys)
 
 
 def _with_weights_as(settings: dict, digest: Callable[[str], str]) -> dict:

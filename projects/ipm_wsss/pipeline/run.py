@@ -58,7 +58,8 @@ def run(
     true_masks = find_truth(truth, data / TRUTH, sizes, classes)
 
     can_validate = any(record.id in true_masks for record in collection.held_out)
-    stages = plan(choices, {until or ("validation" if can_validate else "segmenter")})
+    last = "validation" if can_validate else "segmenter"
+    stages = plan(choices, {until} if until else {"masks", last})
     check_processes(nproc or 1, stages)
     check_saliency(stages, training)
     work = _images_by_stage(stages, collection, true_masks if scored_only else None)

@@ -1,12 +1,13 @@
 """Checkpoints from the Hugging Face Hub or a file, read without running any code in them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import torch
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import logging as hub_logging
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
@@ -17,33 +18,40 @@ from .mxnet import read_params
 HUB_PREFIX = "hf://"
 WEIGHTS_FILE = "weights.pth"
 _HUB_FILE = "model.safetensors"
-_SOURCES = {
-    "ilsvrc-cls_rna-a1_cls1000_ep-0001.params": (
-        " It holds ResNet-38's ImageNet weights, which are not on the Hugging Face Hub. Download"
-        " it through the link in https://github.com/YudeWang/SEAM (model A1 of"
-        " https://github.com/itijyou/ademxapp), and put it there or pass --cfg-options"
-        " STAGE.model.backbone.weights=FILE for the stages classifier and, with seam, affinity."
-    )
-}
+_RESNET38_FILE = "ilsvrc-cls_rna-a1_cls1000_ep-0001.params"
 
 
-def locate_weights(source: str | Path) -> Path:
-    """The local file for a path, or for `hf://owner/name`, which is downloaded once."""
+def locate_weights(source: str | Path, keys: Sequence[str] = ("model.backbone.weights",)) -> Path:
+    """The local file for a path, or for `hf://owner/name`, which is downloaded once.
+
+    `keys` are the settings that name it, for the message if it cannot be had.
+    """
+    remedy = "pass --cfg-options " + " ".join(f"{key}=FILE" for key in keys)
     if not str(source).startswith(HUB_PREFIX):
         path = Path(source).expanduser()
-        if not path.is_file():
-            raise InputError(f"There is no weights file at {path}.{_SOURCES.get(path.name, '')}")
-        return path
+        if path.is_file():
+            return path
+        where = (
+            " It holds ResNet-38's ImageNet weights, which are not on the Hugging Face Hub. "
+            "Download it through the link at https://github.com/YudeWang/SEAM, and put it there "
+            f"or {remedy}."
+        )
+        raise InputError(
+            f"There is no weights file at {path}.{where * (path.name == _RESNET38_FILE)}"
+        )
     repository = str(source).removeprefix(HUB_PREFIX)
+    verbosity = hub_logging.get_verbosity()
     try:
+        hub_logging.set_verbosity_error()  # it would report each of its retries
         cached = try_to_load_from_cache(repository, _HUB_FILE)
         return Path(cached if isinstance(cached, str) else hf_hub_download(repository, _HUB_FILE))
     except Exception as error:  # the Hub's client raises its HTTP library's errors as well
         raise InputError(
             f"Cannot download {source} ({type(error).__name__}). Fetch {_HUB_FILE} from "
-            f"https://huggingface.co/{repository} another way, and pass "
-            "--cfg-options model.backbone.weights=FILE."
+            f"https://huggingface.co/{repository} another way, and {remedy}."
         ) from error
+    finally:
+        hub_logging.set_verbosity(verbosity)
 
 
 def read_checkpoint(source: str | Path) -> dict[str, Any]:
