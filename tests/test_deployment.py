@@ -12,7 +12,7 @@ from support import ROOT, run_dino
 
 SNAPSHOT = """
 import logging, os, warnings
-import mmseg.datasets, mmseg.models, mmseg.registry, numba, numpy, torch
+import mmseg.datasets, mmseg.models, mmseg.registry, numpy, torch
 from mmengine.registry import DefaultScope, Registry
 from mmengine.runner import CheckpointLoader
 from PIL import Image, ImageFile

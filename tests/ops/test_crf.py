@@ -19,12 +19,14 @@ def blobs(labels, size):
     return resize(2 * torch.randn(labels, 4, 4), size).softmax(dim=0)
 
 
+@pytest.mark.parametrize("spatial", [False, True])
 @pytest.mark.parametrize(("labels", "settings"), [(2, IRNET), (3, {}), (4, IRNET), (21, {})])
-def test_equals_pydensecrf(shapes, labels, settings):
+def test_equals_pydensecrf(shapes, labels, settings, spatial):
+    settings = settings if spatial else dict(settings, gaussian_weight=0)
     oracle = pytest.importorskip("pydensecrf.densecrf")
     image = read_photo(shapes / "JPEGImages/shapes_0000.jpg")[0]
     probs = blobs(labels, image.shape[:2]).numpy()
-    kernels = settings or DEEPLAB
+    kernels = DEEPLAB | settings
     crf = oracle.DenseCRF2D(image.shape[1], image.shape[0], labels)
     crf.setUnaryEnergy(-np.log(probs.clip(1e-5)).reshape(labels, -1))
     crf.addPairwiseGaussian(kernels["gaussian_xy"], kernels["gaussian_weight"])
@@ -33,7 +35,10 @@ def test_equals_pydensecrf(shapes, labels, settings):
     )
     expected = np.array(crf.inference(10)).reshape(probs.shape)
     assert np.abs(expected - probs).mean() > 0.01
-    assert np.abs(dense_crf(image, probs, **settings) - expected).mean() < 1e-4
+    ours = dense_crf(image, probs, **settings)
+    # Its spatial kernel only approximates a Gaussian. The colour kernels are the same lattice.
+    assert np.abs(ours - expected).mean() < (3e-3 if spatial else 1e-4)
+    assert (ours.argmax(axis=0) == expected.argmax(axis=0)).mean() > 0.99
 
 
 def test_moves_a_boundary_onto_the_colour_edge():

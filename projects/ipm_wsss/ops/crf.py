@@ -1,6 +1,6 @@
 """The fully connected CRF of Krähenbühl and Koltun (2011), with a Potts model."""
 
-from functools import lru_cache
+import math
 from typing import TypeVar
 
 import numpy as np
@@ -8,11 +8,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from .lattice import Floats, GaussianFilter
+from .lattice import LatticeFilter
 
 Probs = TypeVar("Probs", Tensor, np.ndarray)
 
 _LEAST_PROBABILITY = 1e-5
+_GAUSSIAN_REACH = 2.5  # in standard deviations
+_CACHED_PLANES = 3
 
 
 def dense_crf(
@@ -30,51 +32,68 @@ def dense_crf(
     The defaults are DeepLab-v2's. The result has the type, shape and device of `probs`.
     Several problems on one image, as [N, K, H, W], share the work of building the kernels.
     """
-    colours = image.cpu().numpy() if isinstance(image, Tensor) else np.asarray(image)
-    given: Tensor = probs.detach() if isinstance(probs, Tensor) else torch.tensor(probs.copy())
-    if colours.dtype != np.uint8 or given.ndim < 3 or colours.shape != (*given.shape[-2:], 3):
+    colours, given = _as_tensor(image), _as_tensor(probs)
+    if colours.dtype != torch.uint8 or given.ndim < 3 or colours.shape != (*given.shape[-2:], 3):
         raise ValueError(
-            f"image must be uint8 [H, W, 3] and probs [K, H, W], not {colours.dtype} "
+            f"image must be uint8 [H, W, 3] and probs [K, H, W], not {image.dtype} "
             f"{list(colours.shape)} and {list(given.shape)}"
         )
     if min(gaussian_xy, bilateral_xy, bilateral_rgb) <= 0:
         raise ValueError("the kernels' widths must be positive")
 
-    unary = given.float().cpu().clamp(_LEAST_PROBABILITY, 1).log().flatten(-2)
-    height, width = colours.shape[:2]
-    appearance = np.hstack(
-        [_positions(height, width) / bilateral_xy, colours.reshape(-1, 3) / bilateral_rgb]
-    )
-    kernels = [
-        (_smoothness(height, width, gaussian_xy), gaussian_weight),
-        (GaussianFilter(appearance), bilateral_weight),
-    ]
-    marginals = _mean_field(unary, kernels, steps).view(given.shape)
-    return marginals.to(probs.device) if isinstance(probs, Tensor) else marginals.numpy()
+    with torch.autocast(given.device.type, enabled=False):
+        unary = given.float().clamp(_LEAST_PROBABILITY, 1).log_().contiguous()
+        marginals = unary.softmax(dim=-3)
+        if unary.shape[-3] > 1:
+            points = _appearance(colours.to(unary.device), bilateral_xy, bilateral_rgb)
+            bilateral = LatticeFilter(points, bilateral_weight)
+            gaussian = _GridFilter(points[0].view(unary.shape[-2:]), gaussian_xy, gaussian_weight)
+            logits = torch.empty_like(unary)
+            for _ in range(steps):
+                messages = bilateral(_by_pixel(marginals)).T.view(unary.shape)
+                torch.add(unary, messages, out=logits)
+                gaussian.add_to(logits, marginals)
+                torch.softmax(logits, dim=-3, out=marginals)
+    return marginals if isinstance(probs, Tensor) else marginals.numpy()
 
 
-def _mean_field(unary: Tensor, kernels: list[tuple[GaussianFilter, float]], steps: int) -> Tensor:
-    """Log-probabilities [..., K, pixels] -> marginals of the same shape."""
-    marginals = unary.softmax(dim=-2)
-    if unary.shape[-2] < 2:
-        return marginals
-    for _ in range(steps):
-        # Softmax ignores a common shift, so the first label needs no message of its own.
-        leads = marginals[..., 1:, :] - marginals[..., :1, :]
-        by_pixel = leads.flatten(0, -2).T.contiguous()
-        messages = torch.zeros_like(by_pixel)
-        for kernel, weight in kernels:
-            kernel.add_filtered(by_pixel.numpy(), weight, messages.numpy())
-        logits = unary.clone()
-        logits[..., 1:, :] += messages.T.reshape(leads.shape)
-        marginals = logits.softmax(dim=-2)
-    return marginals
+class _GridFilter:
+    """`gain` times a Gaussian kernel between the cells of `grid`, normalised symmetrically."""
+
+    def __init__(self, grid: Tensor, sigma: float, gain: float) -> None:
+        reach = max(1, int(_GAUSSIAN_REACH * sigma))
+        self._taps = [math.exp(-((step / sigma) ** 2) / 2) for step in range(1, reach + 1)]
+        self._scale = (gain / self._blurred(torch.ones_like(grid))).sqrt()
+
+    def add_to(self, total: Tensor, maps: Tensor) -> None:
+        # A few planes at a time, so that they stay in a CPU's cache between the taps.
+        count = _CACHED_PLANES if maps.is_cpu else maps.numel()
+        parts = (each.flatten(0, -3).split(count) for each in (total, maps))
+        for out, planes in zip(*parts, strict=True):
+            out.addcmul_(self._blurred(planes * self._scale), self._scale)
+
+    def _blurred(self, maps: Tensor) -> Tensor:
+        for axis in (-2, -1):
+            source, maps, side = maps, maps.clone(), maps.shape[axis]
+            for step, tap in enumerate(self._taps[: side - 1], 1):
+                for to, of in ((step, 0), (0, step)):
+                    shifted = source.narrow(axis, of, side - step)
+                    maps.narrow(axis, to, side - step).add_(shifted, alpha=tap)
+        return maps
 
 
-def _positions(height: int, width: int) -> Floats:
-    return np.indices((height, width), np.float32)[::-1].reshape(2, -1).T
+def _as_tensor(array: Tensor | np.ndarray) -> Tensor:
+    return array.detach() if isinstance(array, Tensor) else torch.from_numpy(array.copy())
 
 
-@lru_cache(maxsize=4)  # it depends on the size alone, and most photographs share a few sizes
-def _smoothness(height: int, width: int, sigma: float) -> GaussianFilter:
-    return GaussianFilter(_positions(height, width) / np.float32(sigma))
+def _appearance(colours: Tensor, sigma_xy: float, sigma_rgb: float) -> Tensor:
+    """[5, pixels]: each pixel's place and colour, in standard deviations."""
+    rows, columns = (torch.arange(n, device=colours.device) / sigma_xy for n in colours.shape[:2])
+    places = torch.meshgrid(columns, rows, indexing="xy")
+    return torch.stack([*places, *(colours / sigma_rgb).unbind(-1)]).flatten(1)
+
+
+def _by_pixel(maps: Tensor) -> Tensor:
+    """[..., H, W] -> [pixels, planes], by way of channels-last: twice as fast as a transpose."""
+    image = maps.flatten(0, -3)[None].contiguous(memory_format=torch.channels_last)
+    return image[0].flatten(1).T

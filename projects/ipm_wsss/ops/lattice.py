@@ -1,170 +1,110 @@
 """Gaussian filtering in any number of dimensions on the permutohedral lattice.
 
 The method is that of Adams, Baek and Davis (2010): spread each point's value over the corners
-of its simplex, blur along the lattice's axes, and read the values back.
+of its simplex, blur along the lattice's axes, and read the values back. In the lattice's own
+basis its points are the integer grid, and a simplex is a path across a cell, one axis at a time.
 """
 
-import numpy as np
-from numba import njit
-from numpy.typing import NDArray
+import math
+from functools import cache
+from typing import NamedTuple
 
-Floats = NDArray[np.float32]
-Ints = NDArray[np.int32]
+import torch
+import torch.nn.functional as F
+from torch import Tensor
 
-_compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-
-
-class GaussianFilter:
-    """The unit Gaussian kernel between `points` [N, d], normalised symmetrically."""
-
-    def __init__(self, points: Floats) -> None:
-        corners, weights, keys, table = _enclose(np.ascontiguousarray(points, np.float32))
-        self._corners, self._weights = corners, weights
-        self._neighbours = _find_neighbours(keys, table)
-        mass = np.zeros((len(points), 1), np.float32)
-        self.add_filtered(np.ones_like(mass), 1.0, mass)
-        self._weights /= np.sqrt(mass)
-
-    def add_filtered(self, values: Floats, gain: float, out: Floats) -> None:
-        """Add `gain` times the filtered `values` [N, K] to `out` [N, K]."""
-        _filter(self._corners, self._weights, self._neighbours, values, np.float32(gain), out)
+_FRACTION_BITS, _AXIS_BITS = 22, 3
 
 
-@_compiled
-def _slot(keys: Ints, table: Ints, key: Ints) -> int:
-    """Where `key` is, or would go, in an open-addressing table of row numbers of `keys`."""
-    code = 0
-    for coordinate in key:
-        code = (code + coordinate) * 2654435761
-    slot = (code >> 20) & (len(table) - 1)
-    while table[slot]:
-        differs = False
-        for axis in range(len(key)):
-            differs |= keys[table[slot], axis] != key[axis]
-        if not differs:
-            break
-        slot = (slot + 1) & (len(table) - 1)
-    return slot
+class _Sums(NamedTuple):
+    """A sparse matrix: output i sums the weighted `rows` from `starts[i]` to the next start."""
+
+    rows: Tensor
+    starts: Tensor
+    weights: Tensor
+
+    def __call__(self, values: Tensor) -> Tensor:
+        # With few columns this is several times as fast as torch's sparse product.
+        return F.embedding_bag(
+            self.rows,
+            values,
+            self.starts,
+            mode="sum",
+            per_sample_weights=self.weights,
+            include_last_offset=True,
+        )
 
 
-@_compiled
-def _enclose(points: Floats) -> tuple[Ints, Floats, Ints, Ints]:
-    """Each point's simplex corners and barycentric weights, then the corners' keys and table.
+class LatticeFilter:
+    """`gain` times the unit Gaussian kernel between `points` [d, N], normalised symmetrically."""
 
-    Corners are numbered from 1. Number 0 stands for a lattice point that nothing reached.
-    """
-    count, dims = points.shape
-    size = dims + 1
-    corners = np.empty((count, size), np.int32)
-    weights = np.empty((count, size), np.float32)
-    keys = np.empty((count * size + 1, dims), np.int32)
-    table = np.zeros(4096, np.int32)
-    found = 0
+    def __init__(self, points: Tensor, gain: float = 1) -> None:
+        dims, count = points.shape
+        corners, weights, strides = _enclose(points)
+        keys, order = corners.flatten().sort()
+        keys, vertex, sizes = keys.unique_consecutive(return_inverse=True, return_counts=True)
+        vertices = torch.empty_like(order, dtype=torch.int32).scatter_(0, order, vertex.int())
+        sources = order.int().floor_divide_(dims + 1)
+        starts = F.pad(sizes.cumsum(0, dtype=torch.int32), (1, 0))
+        self._splat = _Sums(sources, starts, weights.flatten().index_select(0, order))
+        self._blurs = [_blur(keys, step) for step in (*strides, sum(strides))]
+        self._slice = _Sums(vertices, _every(dims + 1, count, vertices), weights.flatten())
 
-    axes = np.arange(1, size)
-    stretch = size * np.sqrt(2 / 3 / (axes * (axes + 1)))
-    lifted = np.empty(size)
-    share = np.empty(size + 1)
-    origin, rank = np.empty(size, np.int32), np.empty(size, np.int32)
-    last_origin, last_rank = np.zeros(size, np.int32), np.full(size, -1, np.int32)
-    key = np.empty(dims, np.int32)
+        scale = (gain / self(points.new_ones(count, 1))).sqrt_()
+        weights *= scale
+        self._splat.weights.mul_(scale[:, 0].index_select(0, sources))
 
-    for point in range(count):
-        # Lift the point into the plane whose coordinates sum to 0.
-        tail = 0.0
-        for axis in range(dims, 0, -1):
-            coordinate = points[point, axis - 1] * stretch[axis - 1]
-            lifted[axis] = tail - axis * coordinate
-            tail += coordinate
-        lifted[0] = tail
-
-        # The nearest multiples of `size`, and the order of the remainders, name the simplex.
-        excess = 0
-        for axis in range(size):
-            nearest = int(np.floor(lifted[axis] / size + 0.5))
-            origin[axis] = nearest * size
-            lifted[axis] -= origin[axis]
-            excess += nearest
-        rank[:] = excess
-        for axis in range(size):
-            for other in range(axis):
-                larger = lifted[other] < lifted[axis]
-                rank[other] += larger
-                rank[axis] += 1 - larger
-        share[:] = 0
-        moved = False
-        for axis in range(size):
-            wrap = size * (int(rank[axis] < 0) - int(rank[axis] > dims))
-            rank[axis] += wrap
-            origin[axis] += wrap
-            remainder = (lifted[axis] - wrap) / size
-            share[dims - rank[axis]] += remainder
-            share[size - rank[axis]] -= remainder
-            moved |= rank[axis] != last_rank[axis] or origin[axis] != last_origin[axis]
-            last_rank[axis], last_origin[axis] = rank[axis], origin[axis]
-        share[0] += 1 + share[size]
-
-        if 2 * (found + size) > len(table):
-            table = np.zeros(4 * len(table), np.int32)
-            for row in range(1, found + 1):
-                table[_slot(keys, table, keys[row])] = row
-        for corner in range(size):
-            weights[point, corner] = share[corner]
-            if not moved:  # neighbouring pixels often share a simplex
-                corners[point, corner] = corners[point - 1, corner]
-                continue
-            for axis in range(dims):
-                key[axis] = origin[axis] + corner - size * (rank[axis] > dims - corner)
-            slot = _slot(keys, table, key)
-            if not table[slot]:
-                found += 1
-                keys[found] = key
-                table[slot] = found
-            corners[point, corner] = table[slot]
-    return corners, weights, keys[: found + 1], table
+    def __call__(self, values: Tensor) -> Tensor:
+        """[N, K] -> [N, K]."""
+        for stage in (self._splat, *self._blurs, self._slice):
+            values = stage(values)
+        return values
 
 
-@_compiled
-def _find_neighbours(keys: Ints, table: Ints) -> Ints:
-    """[d + 1, corners, 2]: the two lattice points beside each corner along each axis."""
-    count, dims = keys.shape
-    neighbours = np.zeros((dims + 1, count, 2), np.int32)
-    key = np.empty(dims, np.int32)
-    for direction in range(dims + 1):
-        for row in range(1, count):
-            for axis in range(dims):
-                key[axis] = keys[row, axis] + (dims if axis == direction else -1)
-            other = table[_slot(keys, table, key)]
-            neighbours[direction, row, 0] = other
-            neighbours[direction, other, 1] = row
-    return neighbours
+@cache
+def _basis(dims: int) -> Tensor:
+    """[d, d]: from a point to its coordinates along the lattice's axes."""
+    axes = torch.arange(1, dims + 1)
+    lift = torch.ones(dims + 1, dims).triu() - F.pad(axes.diag(), (0, 0, 1, 0))
+    return (lift[-1] - lift[:-1]) * (2 / 3 / (axes * (axes + 1))).sqrt()
 
 
-@_compiled
-def _filter(
-    corners: Ints, weights: Floats, neighbours: Ints, values: Floats, gain: np.float32, out: Floats
-) -> None:
-    count, channels = values.shape
-    size, vertices = neighbours.shape[:2]
-    grid = np.zeros((vertices, channels), np.float32)
-    for point in range(count):
-        for corner in range(size):
-            vertex, weight = np.uint32(corners[point, corner]), weights[point, corner]
-            for channel in range(channels):
-                grid[vertex, channel] += weight * values[point, channel]
+def _enclose(points: Tensor) -> tuple[Tensor, Tensor, list[int]]:
+    """Keys and weights [N, d + 1] of each point's corners, and what each axis adds to a key."""
+    position = _basis(len(points)).to(points) @ points
+    cell = position.floor()
+    fractions = position.sub_(cell).mul_(2**_FRACTION_BITS).int()
+    cell -= cell.amin(dim=1, keepdim=True)
+    extents = [int(last) + 3 for last in cell.amax(dim=1).tolist()]  # so no step wraps round
+    if math.prod(extents) >= 2**62:
+        raise ValueError("the kernel is too narrow for an image of this size")
+    strides = [math.prod(extents[axis + 1 :]) for axis in range(len(extents))]
 
-    blurred = np.zeros_like(grid)
-    for direction in range(size):
-        for row in range(1, vertices):
-            before = np.uint32(neighbours[direction, row, 0])
-            after = np.uint32(neighbours[direction, row, 1])
-            for channel in range(channels):
-                sides = grid[before, channel] + grid[after, channel]
-                blurred[row, channel] = grid[row, channel] + np.float32(0.5) * sides
-        grid, blurred = blurred, grid
+    # The path takes the axes by falling fraction. Sorting whole planes beats sorting N short rows.
+    planes = [(plane << _AXIS_BITS) + axis for axis, plane in enumerate(fractions)]
+    for end in range(len(planes) - 1, 0, -1):
+        for i in range(end):
+            planes[i : i + 2] = planes[i].maximum(planes[i + 1]), planes[i].minimum(planes[i + 1])
+    steps = torch.tensor(strides, device=points.device)
+    keys = [(cell.long() * steps[:, None]).sum(dim=0)]
+    for plane in planes:
+        keys.append(keys[-1] + steps.index_select(0, plane & (2**_AXIS_BITS - 1)))
+    levels = torch.stack(planes).bitwise_right_shift_(_AXIS_BITS) / 2**_FRACTION_BITS
+    weights = F.pad(levels, (0, 0, 1, 0), value=1.0) - F.pad(levels, (0, 0, 0, 1))
+    return torch.stack(keys, dim=1), weights.T.contiguous(), strides
 
-    for point in range(count):
-        for corner in range(size):
-            vertex, weight = np.uint32(corners[point, corner]), gain * weights[point, corner]
-            for channel in range(channels):
-                out[point, channel] += weight * grid[vertex, channel]
+
+def _blur(keys: Tensor, step: int) -> _Sums:
+    """Adds to each of the sorted `keys` half of those `step` before and after it."""
+    own = torch.arange(len(keys), dtype=torch.int32, device=keys.device)
+    after = torch.searchsorted(keys[:-1], keys + step, out_int32=True)
+    has_after = keys.index_select(0, after) == keys + step
+    lower = has_after.nonzero()[:, 0]
+    before = own.scatter(0, after.index_select(0, lower).long(), lower.int())
+    rows = torch.stack([before, own, after], dim=1).flatten()
+    weights = torch.stack([(before != own) * 0.5, torch.ones_like(own), has_after * 0.5], dim=1)
+    return _Sums(rows, _every(3, len(keys), rows), weights.flatten())
+
+
+def _every(length: int, count: int, like: Tensor) -> Tensor:
+    return torch.arange(0, length * count + 1, length, dtype=like.dtype, device=like.device)
