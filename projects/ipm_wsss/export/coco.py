@@ -7,6 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from ..store.files import write_text
 from ..store.masks import mask_path, read_mask
@@ -20,11 +21,13 @@ def write(run: Path, path: Path, final: Path) -> None:
     collection = masked_images(run)
     images: list[dict] = []
     annotations: list[dict] = []
+    values = range(1, len(collection.classes))
     for image_id, record in enumerate(collection.training, 1):
         mask = read_mask(mask_path(run / "masks", record.id))
         name = record.id + record.image.suffix
         images.append(dict(id=image_id, file_name=name, height=mask.shape[0], width=mask.shape[1]))
-        for value in range(1, len(collection.classes)) if mask.any() else ():
+        areas = Image.fromarray(mask).histogram()
+        for value in (value for value in values if areas[value]):
             for region in _regions(mask == value):
                 keys = dict(id=len(annotations) + 1, image_id=image_id, category_id=value)
                 annotations.append(keys | region)
@@ -34,12 +37,11 @@ def write(run: Path, path: Path, final: Path) -> None:
 
 
 def _regions(pixels: NDArray[np.bool_]) -> Iterator[dict]:
-    if not pixels.any():
-        return
+    left, top, width, height = cv2.boundingRect(pixels.view(np.uint8))
     # OpenCV's contours run through pixel centres. On a picture of the pixels' corners, edges and
     # centres, they run along the pixels' borders instead, as COCO's polygons do.
-    fine = np.zeros((2 * pixels.shape[0] + 1, 2 * pixels.shape[1] + 1), np.uint8)
-    fine[1::2, 1::2] = pixels
+    fine = np.zeros((2 * height + 1, 2 * width + 1), np.uint8)
+    fine[1::2, 1::2] = pixels[top : top + height, left : left + width]
     fine = cv2.dilate(fine, np.ones((3, 3), np.uint8))
     _, components = cv2.connectedComponents(fine)
     areas = np.bincount(components[1::2, 1::2].ravel())
@@ -50,7 +52,7 @@ def _regions(pixels: NDArray[np.bool_]) -> Iterator[dict]:
         if links[3] >= 0:
             holes[links[3]].append(ring)
     for outer, inner in holes.items():
-        polygon = _joined(rings[outer], inner).astype(np.float32) / 2
+        polygon = _joined(rings[outer], inner) / 2 + (left, top)
         corner, size = polygon.min(axis=0), np.ptp(polygon, axis=0)
         area = int(areas[components[tuple(rings[outer][0, ::-1])]])
         box = [*corner.tolist(), *size.tolist()]
