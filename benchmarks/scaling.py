@@ -1,38 +1,45 @@
-"""Time and memory of a default run on many cropped and mirrored copies of a data set.
+"""Time and memory of each command, on copies of a data set's photographs."""
 
-python benchmarks/scaling.py DATA OUT COPIES
-"""
-
-import csv
-import random
+import argparse
+import json
 import sys
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from copies import write_copies
 from process import measure
 
-from ipm_wsss.datasets.readers import read_collection
+ROOT = Path(__file__).resolve().parents[1]
 
 
-def write_copies(data: Path, out: Path, copies: int) -> None:
-    source, draw = read_collection(data), random.Random(0)
-    (out / "photos").mkdir(parents=True)
-    with (out / "tags.csv").open("w", newline="") as file:
-        table = csv.writer(file)
-        table.writerow(["image", "tags"])
-        for number, record in enumerate(source.training):
-            photo = Image.open(record.image).convert("RGB")
-            for copy in range(copies):
-                left, top, right, bottom = (draw.uniform(0, 0.05) * s for s in photo.size * 2)
-                view = photo.crop((left, top, photo.width - right, photo.height - bottom))
-                name = f"{number}-{copy}.jpg"
-                (ImageOps.mirror(view) if copy % 2 else view).save(out / "photos" / name)
-                table.writerow([name, ";".join(source.classes[tag] for tag in record.tags)])
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("out", type=Path, help="a new folder")
+    parser.add_argument("--images", type=int, default=1500)
+    parser.add_argument("--side", type=int, default=0, help="the long side in pixels")
+    parser.add_argument("--classes", type=int, default=0)
+    args = parser.parse_args()
+    out, run = args.out, args.out / "run"
+    data = write_copies(args.data, out, args.images, args.side, args.classes)
+    commands = {
+        "check": ["check", *data],
+        "run": ["run", *data, "--out", run],
+        "run again: the report": ["run", *data, "--out", run],
+        "score": ["score", run / "masks", run / "masks"],
+        "export coco": ["export", run, "--format", "coco", "--out", out / "coco.json"],
+        "export mmseg": ["export", run, "--format", "mmseg", "--out", out / "mmseg"],
+    }
+    for name, arguments in commands.items():
+        print(f"{name}: {measure('ipm-wsss', *arguments)}", flush=True)
+    for name, stage in json.loads((run / "metrics.json").read_text())["stages"].items():
+        print(f"run, its stage {name}: {stage['seconds']:.0f} s", flush=True)
+
+    # Ten steps: what is timed is the start, which reads the whole data set.
+    options = [f"data_root={data[0]}", f"tags_file={data[2]}", f"run_dir={out / 'by_hand'}"]
+    config = ROOT / "configs/irnet/cam_r50_short_voc.py"
+    script = [sys.executable, ROOT / "tools/train.py", config, "--cfg-options", *options]
+    print(f"tools/train.py, 10 steps: {measure(*script, 'train_cfg.max_iters=10')}")
 
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[2])
-    write_copies(Path(sys.argv[1]), folder, int(sys.argv[3]))
-    data = [folder / "photos", "--tags", folder / "tags.csv"]
-    print("check", measure(["ipm-wsss", "check", *data], quiet=True), flush=True)
-    print("run", measure(["ipm-wsss", "run", *data, "--out", folder / "run"]))
+    main()

@@ -1,0 +1,109 @@
+"""Every stage beside its peer, in one run, as a Markdown table."""
+
+import argparse
+import os
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # as our commands do; the peers get it too
+
+import workloads
+from copies import write_copies
+from PIL import Image
+from process import Usage, measure, measure_call
+
+from ipm_wsss.datasets.readers import read_collection
+
+PRECISIONS = ("auto", "float32")
+_PHOTO_SIZE = (500, 375)
+
+Row = tuple[str, Usage | None, Usage]  # the stage, its baseline, ours
+
+
+def against_peer(title: str, work: Callable, precisions: tuple = PRECISIONS) -> Iterator[Row]:
+    peer = measure_call(partial(work, None))
+    for precision in precisions:
+        label = f"{title}, {precision}" if len(precisions) > 1 else title
+        yield label, peer, measure_call(partial(work, precision))
+
+
+def walk(data: Path, scratch: Path) -> Iterator[Row]:
+    work = partial(workloads.walk, _photo(data))
+    yield from against_peer("Random walk, 500x375", partial(work, _PHOTO_SIZE), PRECISIONS[1:])
+    yield "Random walk, 1920x1080", None, measure_call(partial(work, (1920, 1080), "float32"))
+
+
+def crf(data: Path, scratch: Path) -> Iterator[Row]:
+    for labels in (3, 21):
+        work = partial(workloads.crf, _photo(data), labels)
+        yield from against_peer(f"Dense CRF, {labels} labels", work, PRECISIONS[1:])
+
+
+def cams(data: Path, scratch: Path) -> Iterator[Row]:
+    rows = list(against_peer("CAMs", partial(workloads.cams, data, False)))
+    yield from rows
+    for precision, (*_, one) in zip(PRECISIONS, rows, strict=True):
+        three = measure_call(partial(workloads.cams, data, True, precision))
+        yield f"CAMs of three branches against one, {precision}", one, three
+
+
+def training(data: Path, scratch: Path) -> Iterator[Row]:
+    yield from against_peer("IPM step", partial(workloads.ipm_step, data))
+    yield from against_peer("DeepLab-v2 step", partial(workloads.deeplab_step, data))
+
+
+def default_recipe(data: Path, scratch: Path) -> Iterator[Row]:
+    """Tags to masks, and then `predict` with the segmenter of that run."""
+    collection, photos = read_collection(data), scratch / "held_out"
+    photos.mkdir()
+    for record in collection.held_out:
+        shutil.copy(record.image, photos)
+    for precision in PRECISIONS:
+        run, exported, masks = (scratch / f"{name}-{precision}" for name in ("run", "mm", "masks"))
+        command = ["ipm-wsss", "run", data, "--out", run, "--keep-cache"]
+        command += ["--cfg-options", f"model.precision={precision}"]
+        floor = measure_call(partial(workloads.backbone_pass, data, precision), repeats=30)
+        floor = floor._replace(times=[each * len(collection.training) for each in floor.times])
+        yield f"Tags to masks, {precision}", floor, measure(*command, "--until", "masks")
+
+        measure(*command)
+        measure("ipm-wsss", "export", run, "--format", "mmseg", "--out", exported)
+        peer = measure(sys.executable, workloads.peers.__file__, exported, photos, masks)
+        ours = measure("ipm-wsss", "predict", run, photos, "--out", f"{masks}-ours")
+        yield f"`predict` on {len(collection.held_out)} photos, {precision}", peer, ours
+
+
+def start(data: Path, scratch: Path) -> Iterator[Row]:
+    yield "`--help`", None, measure("ipm-wsss", "--help", repeats=5)
+    copies = write_copies(data, scratch / "copies", 10_000)
+    yield "`check` on 10,000 images", None, measure("ipm-wsss", "check", *copies, repeats=5)
+
+
+def _photo(data: Path) -> Path:
+    images = [record.image for record in read_collection(data).training]
+    return next((path for path in images if Image.open(path).size == _PHOTO_SIZE), images[0])
+
+
+def main() -> None:
+    groups = {each.__name__: each for each in (walk, crf, cams, training, default_recipe, start)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a VOC folder")
+    parser.add_argument("--only", nargs="+", choices=groups, default=groups)
+    parser.add_argument("--scratch", type=Path, help="a new folder, to keep the runs in")
+    args = parser.parse_args()
+    print("| Stage | Baseline | Ours | Baseline / ours |\n|---|---|---|---|")
+    with TemporaryDirectory() as temporary:
+        scratch = args.scratch or Path(temporary)
+        scratch.mkdir(exist_ok=True)
+        for name in args.only:
+            for title, peer, ours in groups[name](args.data, scratch):
+                ratio = f"{peer.seconds / ours.seconds:,.2f}" if peer else ""
+                print(f"| {title} | {peer or ''} | {ours} | {ratio} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
