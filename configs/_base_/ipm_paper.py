@@ -2,10 +2,14 @@
 ipm = dict(
     type="IpmClassifier",
     classifier_weights="{run_dir}/classifier/weights.pth",
-    neck=dict(type="IpmNeck", branches=2, channels=256, attention_channels=64, noise=True),
+    neck=dict(
+        type="IpmNeck", branches=2, channels=256, attention_channels=64, noise=True, input_gain=None
+    ),
     branch_head=dict(
         type="ThreeBranchCamHead",
         num_classes=21,
+        initial_logit=-2,
+        confident=None,
         loss_info=dict(type="IpmInformationLoss", loss_weight=0.01),
         loss_div=dict(type="IpmDiversityLoss", loss_weight=0.1, squared=True),
     ),

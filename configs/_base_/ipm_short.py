@@ -1,8 +1,11 @@
+# Beyond the paper: the branches learn the classical CAM's confident pixels in place of the tags.
 _base_ = "ipm_paper.py"
 
 ipm = dict(
-    neck=dict(attention_channels=32),
-    # At the paper's 0.1 the branches do not learn the tags in so few steps.
-    branch_head=dict(loss_div=dict(loss_weight=0.01)),
+    neck=dict(channels=128, attention_channels=16, input_gain=0.1),
+    branch_head=dict(confident=(0.15, 0.35), initial_logit=0, loss_div=dict(loss_weight=0.01)),
 )
-ipm_optimiser = dict(type="OptimWrapper", optimizer=dict(type="AdamW", lr=1e-3, weight_decay=0.01))
+# A branch that learns fast or long copies the classical CAM, faults included. The small input
+# gain, the single epoch and the strong decay all hold it back.
+ipm_length = dict(epochs=1)
+ipm_optimiser = dict(type="OptimWrapper", optimizer=dict(type="AdamW", lr=1e-3, weight_decay=1))

@@ -7,6 +7,7 @@ model = dict(
     type="EpsClassifier",
     head=dict(type="EpsHead"),
     train_cfg=dict(overlap=0.4, blend=0.5, saliency_weight=1, loss_upsampling=4),
+    test_cfg=dict(threshold=0.25),
 )
 
 load_photo, *augmentation = _base_.train_dataloader.dataset.pipeline

@@ -10,4 +10,5 @@ pipeline = [
     step for step in _base_.train_dataloader.dataset.pipeline if step.type != "LoadSaliency"
 ]
 train_dataloader = dict(dataset=dict(pipeline=pipeline))
+train_cfg = _base_.ipm_length
 optim_wrapper = dict(_base_.ipm_optimiser, _delete_=True)

@@ -5,4 +5,5 @@ work_dir = "{run_dir}/ipm"
 
 model = _base_.ipm
 
+train_cfg = _base_.ipm_length
 optim_wrapper = dict(_base_.ipm_optimiser, _delete_=True)

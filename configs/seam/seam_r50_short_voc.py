@@ -5,5 +5,5 @@ model = dict(
     type="SeamClassifier",
     head=dict(type="SeamHead", dropout=0),
     train_cfg=dict(second_scale=0.5),
-    test_cfg=dict(from_minimum=True, threshold=0.26),
+    test_cfg=dict(from_minimum=True, threshold=0.3),
 )

@@ -137,3 +137,39 @@ def test_eq10_adds_the_mean_difference():
 
 def test_eq10_of_dead_maps_is_zero():
     near(final_cam(row(0, 0), row(-1, 0)[None], gamma=0.8), row(0, 0))
+
+
+def test_without_noise_the_features_pass_whole_and_every_weight_trains():
+    neck, levels = IpmNeck([2, 3], noise=False), [torch.rand(4, c, 3, 3) for c in (2, 3)]
+    trained = neck(levels)
+    assert not trained.alpha.any() and not trained.information.any()
+    assert trained.information.shape == IpmNeck([2, 3])(levels).information.shape
+    assert_close(trained.features[1], neck.fusion[1](torch.cat(levels, dim=1)))
+    sum(each.sum() for each in trained.features).backward()
+    assert all(weight.grad is not None for weight in neck.parameters())  # as DDP demands
+
+
+def test_an_input_gain_standardises_and_leaves_the_information_alone():
+    plain, scaled = transparent_neck([1], [0.5]), transparent_neck([1], [0.5])
+    scaled.input_gain, levels = 0.1, [row(10, 30)[None]]
+    near(scaled(levels).information, plain(levels).information)
+    near(scaled.eval()(levels).features[0].flatten(), [-0.05, 0.05])
+
+
+def test_confident_pixels_take_the_place_of_the_tags(head):
+    head.confident = (0.2, 0.6)
+    # The first pixel is the class, the second unsure, and the last two are background.
+    tagged = torch.stack([row(10, 4, 1, -3), *[row(math.log(3), 50, 0, 0)] * 2])
+    maps = torch.cat([tagged, torch.full_like(tagged, 99)], dim=1)[:, None]  # and an absent class
+    losses = head.loss(maps, torch.zeros(2, 1, 1), torch.tensor([[1.0, 0]]))
+    near(losses["loss_cls"], (math.log(4 / 3) + math.log(2)) / 2)
+
+    evidence = head.evidence(tagged)
+    near(evidence[:2], torch.stack([row(10, 4, 1, 0), row(0.75, 1, 0.5, 0.5)]))
+    near(head.calibrated(evidence)[:2, 0, 0, 2], [1, 0.5**2.5])
+
+
+def test_confident_pixels_of_an_untagged_batch_give_a_finite_gradient(head):
+    head.confident, maps = (0.2, 0.6), torch.randn(3, 2, 4, 5, 5, requires_grad=True)
+    sum(head.loss(maps, torch.zeros(2, 1, 2), torch.zeros(2, 4)).values()).backward()
+    assert maps.grad.isfinite().all()

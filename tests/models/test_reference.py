@@ -34,7 +34,7 @@ def assert_within_1e_3(ours, theirs):
 
 def test_irnet_cam(converted):
     expected, model = reference("irnet_cam"), converted("irnet_cam", "irnet-cam")
-    assert_within_1e_3(model.view_maps(expected["image"])[0], expected["cam"])
+    assert_within_1e_3(model.view_maps(expected["image"], torch.arange(1, 21))[0], expected["cam"])
 
 
 def test_irnet_edge(converted):

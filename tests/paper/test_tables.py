@@ -50,10 +50,9 @@ def test_table_4_varies_the_seed_and_the_branches(data, tmp_path, capsys):
     runs = [stages(out / name)["seeds"]["mIoU"] for name in ("irnet-ipm", "irnet-ipm-seed1")]
     assert printed["full"][:2] == [f"{runs[0]:.1f}, {runs[1]:.1f}", f"{np.mean(runs):.1f}"]
 
-    key = "branch_head.classifiers.0.weight"
     trained = [weights(folder.parent, "ipm") for folder in out.glob("*/ipm")]
-    assert len({each[key].sum().item() for each in trained}) == len(trained) >= 8
-    assert key.replace("0", "1") not in weights(out / "irnet-ipm-one-branch", "ipm")
+    assert len({each["neck.fusion.0.0.weight"].numpy().tobytes() for each in trained}) == 10
+    assert "neck.fusion.1.0.weight" not in weights(out / "irnet-ipm-one-branch", "ipm")
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,12 @@ class IpmClassifier(SeedModel):
     def tensors(self, inputs: Tensor) -> Tensor:
         return self._branches(inputs)[0]
 
+    def evidence(self, maps: Tensor) -> Tensor:
+        return self.branch_head.evidence(maps)
+
+    def summed_maps(self, image: Tensor, class_ids: Tensor) -> Tensor:
+        return self.branch_head.calibrated(super().summed_maps(image, class_ids))
+
     def fuse(self, maps: Tensor) -> Tensor:
         return self.branch_head.fuse(maps, self.test_cfg["gamma"])
 

@@ -27,6 +27,10 @@ class SeedModel(StageModel):
         """Several branches' summed maps [branches, K, h, w] -> scores [K, h, w] in 0..1."""
         raise NotImplementedError
 
+    def evidence(self, maps: Tensor) -> Tensor:
+        """What speaks for each class in the maps [branches, B, K, h, w] of an image's tags."""
+        return maps.relu()
+
     def predict(self, inputs: Tensor, samples: Samples) -> Samples:
         for image, sample in zip(inputs, samples, strict=True):
             class_ids = torch.tensor(sample.tags, dtype=torch.long, device=image.device)
@@ -47,18 +51,18 @@ class SeedModel(StageModel):
         grid = strided((image.shape[-2], image.shape[-1]), self.test_cfg["stride"])
         if len(class_ids) == 0:
             return image.new_zeros(1, 0, *grid)
-        scales = [self.view_maps(_rescaled(image, scale)) for scale in self.test_cfg["scales"]]
-        summed = torch.stack([resize(maps[:, class_ids - 1], grid) for maps in scales]).sum(dim=0)
+        views = (_rescaled(image, scale) for scale in self.test_cfg["scales"])
+        summed = torch.stack([resize(self.view_maps(x, class_ids), grid) for x in views]).sum(dim=0)
         if self.test_cfg.get("from_minimum"):
             summed -= summed.amin(dim=(-2, -1), keepdim=True)
         return summed
 
-    def view_maps(self, image: Tensor) -> Tensor:
-        """Positive evidence [branches, C, h, w] in `image` [1, 3, H, W] and maybe its mirror."""
-        if not self.test_cfg["flip"]:
-            return self.tensors(image).relu()[:, 0]
-        maps = self.tensors(torch.cat([image, image.flip(-1)])).relu()
-        return maps[:, 0] + maps[:, 1].flip(-1)
+    def view_maps(self, image: Tensor, class_ids: Tensor) -> Tensor:
+        """The evidence [branches, K, h, w] in `image` [1, 3, H, W] and maybe its mirror."""
+        flip = self.test_cfg["flip"]
+        views = torch.cat([image, image.flip(-1)]) if flip else image
+        maps = self.evidence(self.tensors(views)[:, :, class_ids - 1])
+        return maps[:, 0] + maps[:, 1].flip(-1) if flip else maps[:, 0]
 
 
 def tag_vectors(samples: Samples, like: Tensor) -> Tensor:

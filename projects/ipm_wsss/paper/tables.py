@@ -23,6 +23,11 @@ ABLATIONS: dict[str, dict[str, Any] | None] = {
     "two-branches": _NO_DIVERSITY,
     "full": {},
     "no-noise": {"model.neck.noise": False},
+    "literal": {
+        "model.neck.input_gain": None,
+        "model.branch_head.confident": None,
+        "model.branch_head.initial_logit": -2,
+    },
 }
 ROWS = {1: [*published.BY_CLASS], 2: [*published.SEEDS_AND_MASKS], 3: [*published.VAL_AND_TEST]}
 

@@ -6,7 +6,7 @@ from torch import Tensor
 
 from ...ops.maps import resize_labels
 from ...structures import IGNORE
-from .reduction import global_mean, mean_of
+from .reduction import global_mean, mean_of, mean_where
 
 _TUNED_CLASSES = 20
 
@@ -25,6 +25,18 @@ def classifier_loss(maps: Tensor, tags: Tensor) -> Tensor:
     A mean over fewer makes each class's step that much larger, and training diverges.
     """
     return tag_loss(maps, tags) * min(1, tags.shape[1] / _TUNED_CLASSES)
+
+
+def confident_pixel_loss(logits: Tensor, cams: Tensor, low: float, high: float) -> Tensor:
+    """Cross-entropy of `logits` [..., B, 1 + C, h, w] where `cams` [B, C, h, w] are sure.
+
+    Pixels under `low` are background, and weigh as much in all as those over `high`.
+    """
+    best, index = cams.max(dim=1, keepdim=True)
+    labels = ((index + 1) * (best > high)).expand_as(logits[..., :1, :, :])
+    errors = -logits.log_softmax(dim=-3).gather(-3, labels)
+    sure = (best > high).expand_as(errors), (best < low).expand_as(errors)
+    return (mean_where(errors, sure[0]) + mean_where(errors, sure[1])) / 2
 
 
 def pixel_loss(logits: Tensor, masks: Tensor, balance: float = 0) -> Tensor:

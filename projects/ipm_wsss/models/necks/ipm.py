@@ -30,6 +30,8 @@ class IpmNeck(nn.Module):
         in_channels: Of each level.
         channels: Of the MLP, and so of the output.
         attention_channels: Hidden in H.
+        noise: Without it there is no H, and alpha and the information are 0. It is a control.
+        input_gain: If given, H and the MLP read the features standardised and times this.
     """
 
     def __init__(
@@ -39,9 +41,11 @@ class IpmNeck(nn.Module):
         attention_channels: int = 64,
         branches: int = 2,
         noise: bool = True,
+        input_gain: float | None = None,
     ) -> None:
         super().__init__()
         self.in_channels, self.out_channels = list(in_channels), [channels] * branches
+        self.input_gain = input_gain
         self.statistics = ChannelStatistics(sum(in_channels))
         self.attention = nn.ModuleList(
             nn.Sequential(
@@ -49,7 +53,7 @@ class IpmNeck(nn.Module):
                 nn.ReLU(inplace=True),
                 nn.Conv2d(attention_channels, len(in_channels), 3, padding=1),
             )
-            for _ in range(branches)
+            for _ in range(branches if noise else 0)
         )
         self.fusion = nn.ModuleList(
             nn.Sequential(
@@ -66,8 +70,16 @@ class IpmNeck(nn.Module):
     def forward(self, levels: Sequence[Tensor], seeds: Sequence[int] | None = None) -> Perturbed:
         """`seeds`, one an image, make its noise the same in whichever batch it comes."""
         grid = (levels[-1].shape[-2], levels[-1].shape[-1])
-        stacked = torch.cat([F.adaptive_avg_pool2d(level, grid) for level in levels], dim=1).float()
+        pooled = [x if x.shape[-2:] == grid else F.adaptive_avg_pool2d(x, grid) for x in levels]
+        stacked = torch.cat(pooled, dim=1).float()
         mean, deviation = self.statistics(stacked)
+        if self.input_gain:
+            stacked = (stacked - mean).mul_(self.input_gain / deviation)
+            mean, deviation = torch.zeros_like(mean), torch.full_like(mean, self.input_gain)
+        if not self.attention:
+            nothing = stacked.new_zeros(len(self.fusion), len(stacked), len(levels), *grid)
+            features = [fuse(stacked) for fuse in self.fusion]
+            return Perturbed(features, nothing, nothing[..., 0, 0].mT)
         alpha = torch.stack([attend(stacked) for attend in self.attention]).float().sigmoid()
         noises = [mean] * len(alpha)
         information = None
