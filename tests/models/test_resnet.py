@@ -4,6 +4,7 @@ import torchvision
 from torch.testing import assert_close
 
 from ipm_wsss.errors import InputError
+from ipm_wsss.models.backbones.convolution import convolve
 from ipm_wsss.models.backbones.resnet import FrozenNormResNet
 
 
@@ -43,3 +44,15 @@ def test_folded_weights_follow_a_later_load():
 def test_weights_of_another_depth_are_refused(stock, tmp_path):
     with pytest.raises(InputError, match=r"missing: layer1\.2\.conv1"):
         FrozenNormResNet(34, str(tmp_path / "stock.pth")).init_weights()
+
+
+def test_a_narrow_strided_1x1_convolution_trains():
+    conv = torch.nn.Conv2d(4, 8, 1, stride=2)
+    x = torch.randn(2, 4, 81, 128).contiguous(memory_format=torch.channels_last)
+    expected = conv(x).detach()
+    for _ in range(10):
+        ours = convolve(conv, x.requires_grad_(), conv.weight, conv.bias)
+        ours.sum().backward()
+    torch.testing.assert_close(ours.detach(), expected)
+    sums = 10 * x.detach()[..., ::2, ::2].sum(dim=(0, 2, 3))
+    torch.testing.assert_close(conv.weight.grad[0, :, 0, 0], sums, atol=0.05, rtol=0)

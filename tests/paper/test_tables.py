@@ -45,7 +45,9 @@ def test_tables_share_their_runs_and_print_what_those_scored(data, tmp_path, cap
 
 def test_table_4_varies_the_seed_and_the_branches(data, tmp_path, capsys):
     out = tmp_path / "tables"
-    printed = table(capsys, 4, data, out, "--seeds", "2")
+    # Adam's first step keeps only the gradient's sign, which L_div is too weak to change.
+    longer = ("ipm.train_cfg.max_iters=4", "model.precision=float32")
+    printed = table(capsys, 4, data, out, "--seeds", "2", "--cfg-options", *longer)
     assert [printed[row][-1] for row in ("classical", "full", "no-noise")] == ["48.3", "52.5", "-"]
     runs = [stages(out / name)["seeds"]["mIoU"] for name in ("irnet-ipm", "irnet-ipm-seed1")]
     assert printed["full"][:2] == [f"{runs[0]:.1f}, {runs[1]:.1f}", f"{np.mean(runs):.1f}"]

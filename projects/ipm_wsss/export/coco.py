@@ -40,7 +40,7 @@ def _regions(pixels: NDArray[np.bool_]) -> Iterator[dict]:
     left, top, width, height = cv2.boundingRect(pixels.view(np.uint8))
     # OpenCV's contours run through pixel centres. On a picture of the pixels' corners, edges and
     # centres, they run along the pixels' borders instead, as COCO's polygons do.
-    fine = np.zeros((2 * height + 1, 2 * width + 1), np.uint8)
+    fine: np.ndarray = np.zeros((2 * height + 1, 2 * width + 1), np.uint8)
     fine[1::2, 1::2] = pixels[top : top + height, left : left + width]
     fine = cv2.dilate(fine, np.ones((3, 3), np.uint8))
     _, components = cv2.connectedComponents(fine)

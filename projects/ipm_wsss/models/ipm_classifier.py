@@ -34,7 +34,7 @@ class IpmClassifier(SeedModel):
         precision: str = "auto",
     ) -> None:
         super().__init__(data_preprocessor, dict(gamma=0.8) | dict(test_cfg or {}))
-        classifier = dict(type="CamClassifier", backbone=backbone, head=head)
+        classifier = dict(type="CamClassifier", backbone=backbone, head=head, precision=precision)
         self.classifier = MODELS.build(classifier).requires_grad_(False)
         self.neck = build_on(self.classifier.backbone, neck)
         self.branch_head = MODELS.build(dict(branch_head, in_channels=self.neck.out_channels))

@@ -32,7 +32,8 @@ def dense_crf(
     The defaults are DeepLab-v2's. The result has the type, shape and device of `probs`.
     Several problems on one image, as [N, K, H, W], share the work of building the kernels.
     """
-    colours, given = _as_tensor(image), _as_tensor(probs)
+    colours = _as_tensor(image)
+    given: Tensor = _as_tensor(probs)
     if colours.dtype != torch.uint8 or given.ndim < 3 or colours.shape != (*given.shape[-2:], 3):
         raise ValueError(
             f"image must be uint8 [H, W, 3] and probs [K, H, W], not {image.dtype} "

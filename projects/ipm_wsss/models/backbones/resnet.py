@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 import torch
-import torch.nn.functional as F
 from mmseg.models.backbones.resnet import BasicBlock, Bottleneck, ResNet
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from ...store.weights import load_weights
+from .convolution import convolve
 
 _is_traced = getattr(torch.compiler, "is_compiling", bool)  # older torch cannot tell
 
@@ -98,7 +98,7 @@ class FrozenNormResNet(ResNet):
             if conv not in self._folded or self._folded[conv][0] != state:
                 self._folded[conv] = (state, *_fold(conv, norm))
             _, weight, bias = self._folded[conv]
-        return F.conv2d(x, weight, bias, conv.stride, conv.padding, conv.dilation)
+        return convolve(conv, x, weight, bias)
 
 
 def _fold(conv: nn.Conv2d, norm: nn.BatchNorm2d) -> tuple[Tensor, Tensor]:

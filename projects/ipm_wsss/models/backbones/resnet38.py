@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from ...store.weights import load_weights
 from ..dropout import ChannelDropout
+from .convolution import convolve
 
 _Layer = tuple[int, int, int]  # output channels, kernel, dilation
 _TAPPED = ("b4", "b5", "b6")
@@ -111,7 +112,9 @@ class _Unit(nn.Module):
         residual = conv(activated)
         for norm, conv in rest:
             residual = conv(self.dropout(norm(residual).relu_()))
-        return residual.add_(self.conv_branch1(activated) if self.conv_branch1 else x), activated
+        if self.conv_branch1:
+            x = convolve(self.conv_branch1, activated, self.conv_branch1.weight)
+        return residual.add_(x), activated
 
 
 def _our_name(key: str) -> str:
