@@ -25,7 +25,7 @@ def main() -> None:
         "check": ["check", *data],
         "run": ["run", *data, "--out", run],
         "run again: the report": ["run", *data, "--out", run],
-        "score": ["score", run / "masks", run / "masks"],
+        "score": ["score", run / "masks", run / "masks", "--classes", run / "classes.txt"],
         "export coco": ["export", run, "--format", "coco", "--out", out / "coco.json"],
         "export mmseg": ["export", run, "--format", "mmseg", "--out", out / "mmseg"],
     }
