@@ -12,6 +12,7 @@ import peers
 import torch
 import torch.nn.functional as F
 from mmengine.dataset import pseudo_collate
+from mmengine.logging import MMLogger
 from mmengine.optim import build_optim_wrapper
 from mmengine.structures import PixelData
 from mmseg.registry import DATASETS, MODELS
@@ -104,6 +105,7 @@ def _blobs(count: int, size: Any) -> torch.Tensor:
 def _config(name: str, data: Path, precision: str | None) -> Any:
     options = {"model.precision": precision or "float32", "model.backbone.weights": None}
     config = resolve(read_config(CONFIGS / name), dict(options, data_root=str(data)))
+    MMLogger.get_instance("benchmarks", log_level="ERROR")  # it would print into the table
     import_modules(config)
     return config
 
