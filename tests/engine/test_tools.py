@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
+import sys
 
 import pytest
 import torch
@@ -150,3 +152,21 @@ def test_weights_for_other_classes_are_refused(by_hand, data, tmp_path):
     weights = str(by_hand / "classifier/weights.pth")
     with pytest.raises(InputError, match="trained for other classes"):
         runner.test(in_process(CAM, data, tmp_path, load_from=weights))
+
+
+_LIST_THREADS_AT_EXIT = """
+import atexit, pathlib
+names = lambda: [path.read_text() for path in pathlib.Path("/proc/self/task").glob("*/comm")]
+atexit.register(lambda: print(f"gloo threads: {sum('gloo' in name for name in names())}"))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_no_thread_of_gloo_outlives_a_rank(shapes, tmp_path, monkeypatch):
+    """One that does aborts the process now and then, after the training has succeeded."""
+    (tmp_path / "at_exit.py").write_text(_LIST_THREADS_AT_EXIT)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    words = command("dist_train.sh", CAM, shapes, tmp_path, 2)
+    words.append("custom_imports.imports=[ipm_wsss.register,at_exit]")
+    printed = subprocess.run(words, capture_output=True, text=True, timeout=300, check=True).stdout
+    assert re.findall(r"gloo threads: (\d+)", printed) == ["0", "0"]

@@ -1,6 +1,7 @@
 """MMEngine's Runner, made safe and strict, and the two things that it is asked to do."""
 
 import atexit
+import gc
 import logging
 import os
 import warnings
@@ -31,6 +32,13 @@ def on_gpu() -> bool:
     return torch.cuda.is_available()
 
 
+def _leave_process_group() -> None:
+    """End gloo's threads now: one that frees a tensor while Python shuts down aborts it."""
+    gc.collect()  # the finished runner is a cycle, and its DDP keeps the group alive
+    if is_distributed():
+        torch.distributed.destroy_process_group()
+
+
 class StageRunner(Runner):
     def setup_env(self, env_cfg: dict) -> None:
         if self.distributed and not is_distributed() and not on_gpu():
@@ -39,7 +47,7 @@ class StageRunner(Runner):
             warnings.filterwarnings("ignore", "Multi-processing start method")  # in a spawned rank
             super().setup_env(env_cfg)
         if self.distributed:
-            atexit.register(torch.distributed.destroy_process_group)
+            atexit.register(_leave_process_group)
 
     def build_logger(self, *args: Any, **kwargs: Any) -> MMLogger:
         logger = super().build_logger(*args, **kwargs)
