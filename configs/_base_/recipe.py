@@ -6,7 +6,6 @@
 #   options      settings that this recipe changes in the config
 #   scored       its output is scored where there are true masks
 #   cache        it reads no tags, and is deleted once the run has finished
-#   light        too little work to repay starting several processes on a CPU
 #   cost         rough minutes for 1,500 images on two cores, for the estimate of time left
 stages = dict(features=dict(test="dino/features_voc.py", cache=True, cost=4.3))
 

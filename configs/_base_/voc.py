@@ -18,4 +18,4 @@ test_dataloader = dict(
     ),
 )
 test_evaluator = dict(type="ExactIoUMetric", truth="{data_root}/SegmentationClass")
-test_cfg = dict(type="TestLoop")
+test_cfg = dict(type="ConcurrentTestLoop", threads=4)

@@ -7,7 +7,7 @@ stages = dict(
         cost=0.2,
     ),
     ipm=None,
-    seeds=dict(weights_of="prototypes", scored=True, light=True, cost=0.1),
+    seeds=dict(weights_of="prototypes", scored=True, cost=0.1),
     masks=dict(test="dino/masks_voc.py", scored=True, cost=1),
 )
 segmenter = dict(short="dino", paper="deeplabv2-r101")

@@ -10,7 +10,6 @@ stages = dict(
     objects=dict(
         weights_of="prototypes",
         options={"custom_hooks.0.out_dir": "{run_dir}/objects"},
-        light=True,
         cost=0.1,
     ),
     saliency=dict(

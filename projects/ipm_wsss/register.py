@@ -7,6 +7,7 @@ In a config: `custom_imports = dict(imports=["ipm_wsss.register"])`.
 from .datasets import augmentation, features, loading, sampler, tagged
 from .engine import (
     closed_form_loop,
+    concurrent_loop,
     loop,
     progress_hook,
     pseudo_label_hook,

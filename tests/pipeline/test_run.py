@@ -6,7 +6,6 @@ from PIL import Image
 
 from ipm_wsss.cli.main import main
 from ipm_wsss.engine.progress_hook import ProgressHook
-from ipm_wsss.pipeline.launch import default_processes
 from support import TINY_IRNET, masks_of, skipped, stages, two_ranks, weights
 
 STAGES = ["classifier", "ipm", "seeds", "confident", "edges", "masks", "segmenter", "validation"]
@@ -111,18 +110,6 @@ def test_two_processes(finished_run, moved_run, data):
     shutil.rmtree(moved_run / "masks")
     assert run(data, moved_run, "--until", "masks", "--nproc", "2") == 0
     assert masks_of(moved_run / "masks") == masks_of(finished_run / "masks")
-
-
-@pytest.mark.parametrize(
-    ("action", "images", "cores", "expected"),
-    [("test", 1500, 2, 2), ("test", 1500, 64, 4), ("test", 100, 8, 1), ("train", 1500, 8, 1)],
-)
-def test_a_cpu_labels_many_images_in_several_processes(
-    monkeypatch, action, images, cores, expected
-):
-    monkeypatch.setattr(torch, "get_num_threads", lambda: cores)
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert default_processes(action, images) == expected
 
 
 def test_the_paper_schedule_runs_to_the_end(data, tmp_path):

@@ -143,7 +143,7 @@ def _add_training(parser: argparse.ArgumentParser) -> None:
         "--saliency", type=Path, metavar="DIR", help="maps for eps, which else makes its own"
     )
     parser.add_argument(
-        "--nproc", type=_within(1, 1024), metavar="N", help="processes for every stage: one a GPU"
+        "--nproc", type=_within(1, 1024), default=1, metavar="N", help="processes: one a GPU"
     )
     add_cfg_options(parser, "KEY goes to every stage that has it, STAGE.KEY to that stage")
 

@@ -12,6 +12,8 @@ from .affinity import half_disc, path_affinity
 _TRUNCATION_ERROR = 1e-6
 _NEGLIGIBLE_LINK = 1e-12  # beside a self-link of 1; products of such weights turn denormal and slow
 
+warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta", module=__name__)
+
 
 def random_walk(
     scores: Tensor, edge: Tensor, radius: int = 5, beta: float = 10, steps: int = 256
@@ -68,11 +70,9 @@ def _averaging_matrix(forward: Tensor, radius: int) -> Tensor:
     linked = weights > _NEGLIGIBLE_LINK
     row_starts = F.pad(linked.sum(dim=1).cumsum(dim=0), (1, 0)).int()
     weights = weights / weights.sum(dim=1, keepdim=True)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
-        return torch.sparse_csr_tensor(
-            row_starts, columns[linked], weights[linked], (pixels, pixels), check_invariants=False
-        )
+    return torch.sparse_csr_tensor(
+        row_starts, columns[linked], weights[linked], (pixels, pixels), check_invariants=False
+    )
 
 
 def _apply_power(matrix: Tensor, vectors: Tensor, power: int) -> Tensor:

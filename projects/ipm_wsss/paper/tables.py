@@ -41,7 +41,7 @@ class Study:
     data: Path
     out: Path
     choices: Choices
-    nproc: int | None = None
+    nproc: int = 1
 
     def folder(self, name: str) -> Path:
         return self.out / (f"{name}-seed{self.choices.seed}" if self.choices.seed else name)

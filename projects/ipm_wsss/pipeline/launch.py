@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 
 import torch
 from mmengine.config import Config
@@ -11,16 +10,6 @@ from torch.distributed.launcher.api import LaunchConfig, elastic_launch
 
 from ..engine import runner
 from ..errors import InputError
-
-_IMAGES_PER_PROCESS = 200  # fewer would not repay the seconds that starting one takes
-_MOST_PROCESSES = 4  # each holds its own copy of torch and the network
-
-
-def default_processes(action: str, images: int) -> int:
-    """One, except to label many images on a CPU: decoding and the CRF use one core each."""
-    if action == "train" or runner.on_gpu() or sys.platform == "win32":
-        return 1
-    return max(1, min(torch.get_num_threads(), _MOST_PROCESSES, images // _IMAGES_PER_PROCESS))
 
 
 def launch(action: str, config: Config, nproc: int) -> None:

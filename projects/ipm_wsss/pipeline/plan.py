@@ -44,7 +44,6 @@ class Stage:
     cost: float
     scored: bool
     cache: bool
-    light: bool
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -122,7 +121,7 @@ def _all_stages(choices: Choices) -> tuple[dict[str, Stage], set[str]]:
             config.saliency_dir = str(choices.saliency.absolute())
         unused -= _apply_options(config, name, choices.options)
         cost = entry.cost[choices.schedule] if isinstance(entry.cost, dict) else entry.cost
-        flags = (entry.get(flag, False) for flag in ("scored", "cache", "light"))
+        flags = (entry.get(flag, False) for flag in ("scored", "cache"))
         stages[name] = Stage(name, action, config, cost, *flags)
     return stages, unused
 

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from ..datasets.check import check_images
 from ..datasets.readers.listing import write_listing
 from ..datasets.readers.tagging import shared_masks
+from ..engine import runner
 from ..engine.config import resolve
 from ..engine.trained import trained_in
 from ..errors import InputError
@@ -16,7 +17,6 @@ from ..store.images import IMAGE_SUFFIXES, is_ours
 from ..store.masks import mask_path
 from ..store.weights import read_checkpoint
 from ..structures import Record
-from .launch import default_processes, launch
 
 
 def predict(run: Path, inputs: Sequence[Path], out: Path, overlays: bool = False) -> int:
@@ -39,7 +39,7 @@ def predict(run: Path, inputs: Sequence[Path], out: Path, overlays: bool = False
         config.test_evaluator = []
         config.custom_hooks = [dict(type="PseudoLabelHook", out_dir=str(out))]
         config.default_hooks.progress = dict(type="ProgressHook", label="predict")
-        launch("test", config, default_processes("test", len(records)))
+        runner.test(config)
     for record in records if overlays else ():
         write_overlay(
             overlay_path(out, record.id), record.image, mask_path(out, record.id), classes

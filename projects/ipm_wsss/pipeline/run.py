@@ -43,7 +43,7 @@ def run(
     truth: Path | None = None,
     until: str | None = None,
     keep_cache: bool = False,
-    nproc: int | None = None,
+    nproc: int = 1,
     scored_only: bool = False,
 ) -> dict[str, Any]:
     """Returns what `metrics.json` holds.
@@ -60,7 +60,7 @@ def run(
     can_validate = any(record.id in true_masks for record in collection.held_out)
     last = "validation" if can_validate else "segmenter"
     stages = plan(choices, {until} if until else {"masks", last})
-    check_processes(nproc or 1, stages)
+    check_processes(nproc, stages)
     check_saliency(stages, training)
     work = _images_by_stage(stages, collection, true_masks if scored_only else None)
     prints = fingerprints(stages, collection)

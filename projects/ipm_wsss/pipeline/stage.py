@@ -15,7 +15,7 @@ from ..store.files import write_text
 from ..store.run_folder import RunFolder
 from ..store.weights import WEIGHTS_FILE
 from ..structures import Collection, Record
-from .launch import default_processes, launch
+from .launch import launch
 from .plan import Stage
 
 
@@ -32,7 +32,7 @@ def records_left(stage: Stage, collection: Collection, run: Path) -> list[Record
 
 
 def run_stage(
-    stage: Stage, collection: Collection, stored: RunFolder, nproc: int | None, progress: dict
+    stage: Stage, collection: Collection, stored: RunFolder, nproc: int, progress: dict
 ) -> None:
     started, run = time.monotonic(), stored.path.absolute()
     if records := records_left(stage, collection, run):
@@ -45,8 +45,7 @@ def run_stage(
             config.test_evaluator = []
             if config.get("test_pipeline"):  # a segmentor, of which only the masks are wanted
                 config.model.test_cfg = dict(config.model.test_cfg or {}, logits=False)
-            ranks = nproc or default_processes(stage.action, 0 if stage.light else len(records))
-            launch(stage.action, config, ranks)
+            launch(stage.action, config, nproc)
     stored.finish(stage.name, time.monotonic() - started)
 
 
