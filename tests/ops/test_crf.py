@@ -4,6 +4,7 @@ import torch
 from PIL import Image
 
 from ipm_wsss.ops import dense_crf
+from ipm_wsss.ops.lattice import LatticeFilter
 from ipm_wsss.ops.maps import resize
 from ipm_wsss.store.images import read_photo
 
@@ -39,6 +40,15 @@ def test_equals_pydensecrf(shapes, labels, settings, spatial):
     # Its spatial kernel only approximates a Gaussian. The colour kernels are the same lattice.
     assert np.abs(ours - expected).mean() < (3e-3 if spatial else 1e-4)
     assert (ours.argmax(axis=0) == expected.argmax(axis=0)).mean() > 0.99
+
+
+@pytest.mark.parametrize(("weight", "dtype"), [(4, torch.float16), (1e6, torch.float32)])
+def test_the_lattice_is_halved_only_where_its_sums_fit(weight, dtype):
+    flat_image = torch.zeros(5, 10_000)
+    lattice = LatticeFilter(flat_image, weight, halved=True)
+    assert lattice.dtype == dtype
+    total = lattice(torch.ones(10_000, 9, dtype=dtype)).float()
+    torch.testing.assert_close(total, torch.full_like(total, weight), rtol=3e-3, atol=0)
 
 
 def test_moves_a_boundary_onto_the_colour_edge():

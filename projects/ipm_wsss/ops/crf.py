@@ -15,6 +15,7 @@ Probs = TypeVar("Probs", Tensor, np.ndarray)
 _LEAST_PROBABILITY = 1e-5
 _GAUSSIAN_REACH = 2.5  # in standard deviations
 _CACHED_PLANES = 3
+_MANY_PLANES = 8  # with more, the lattice waits for memory, and float16 doubles its speed
 
 
 def dense_crf(
@@ -47,12 +48,13 @@ def dense_crf(
         marginals = unary.softmax(dim=-3)
         if unary.shape[-3] > 1:
             points = _appearance(colours.to(unary.device), bilateral_xy, bilateral_rgb)
-            bilateral = LatticeFilter(points, bilateral_weight)
+            many = math.prod(unary.shape[:-2]) > _MANY_PLANES
+            bilateral = LatticeFilter(points, bilateral_weight, halved=many)
             gaussian = _GridFilter(points[0].view(unary.shape[-2:]), gaussian_xy, gaussian_weight)
             logits = torch.empty_like(unary)
             for _ in range(steps):
-                messages = bilateral(_by_pixel(marginals)).T.view(unary.shape)
-                torch.add(unary, messages, out=logits)
+                messages = bilateral(_by_pixel(marginals, bilateral.dtype))
+                logits.copy_(messages.T.view(unary.shape)).add_(unary)
                 gaussian.add_to(logits, marginals)
                 torch.softmax(logits, dim=-3, out=marginals)
     return marginals if isinstance(probs, Tensor) else marginals.numpy()
@@ -94,7 +96,7 @@ def _appearance(colours: Tensor, sigma_xy: float, sigma_rgb: float) -> Tensor:
     return torch.stack([*places, *(colours / sigma_rgb).unbind(-1)]).flatten(1)
 
 
-def _by_pixel(maps: Tensor) -> Tensor:
+def _by_pixel(maps: Tensor, dtype: torch.dtype) -> Tensor:
     """[..., H, W] -> [pixels, planes], by way of channels-last: twice as fast as a transpose."""
-    image = maps.flatten(0, -3)[None].contiguous(memory_format=torch.channels_last)
+    image = maps.flatten(0, -3)[None].to(dtype, memory_format=torch.channels_last)
     return image[0].flatten(1).T

@@ -14,6 +14,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 _FRACTION_BITS, _AXIS_BITS = 22, 3
+_LARGEST_HALF_SUM = 2**13  # an eighth of float16's range
 
 
 class _Sums(NamedTuple):
@@ -36,9 +37,12 @@ class _Sums(NamedTuple):
 
 
 class LatticeFilter:
-    """`gain` times the unit Gaussian kernel between `points` [d, N], normalised symmetrically."""
+    """`gain` times the unit Gaussian kernel between `points` [d, N], normalised symmetrically.
 
-    def __init__(self, points: Tensor, gain: float = 1) -> None:
+    With `halved` its `dtype` is float16, unless sums of values up to 1 would not fit in that.
+    """
+
+    def __init__(self, points: Tensor, gain: float = 1, halved: bool = False) -> None:
         dims, count = points.shape
         corners, weights, strides = _enclose(points)
         keys, order = corners.flatten().sort()
@@ -46,17 +50,21 @@ class LatticeFilter:
         vertices = torch.empty_like(order, dtype=torch.int32).scatter_(0, order, vertex.int())
         sources = order.int().floor_divide_(dims + 1)
         starts = F.pad(sizes.cumsum(0, dtype=torch.int32), (1, 0))
-        self._splat = _Sums(sources, starts, weights.flatten().index_select(0, order))
-        self._blurs = [_blur(keys, step) for step in (*strides, sum(strides))]
-        self._slice = _Sums(vertices, _every(dims + 1, count, vertices), weights.flatten())
+        splat = _Sums(sources, starts, weights.flatten().index_select(0, order))
+        blurs = [_blur(keys, step) for step in (*strides, sum(strides))]
+        read = _Sums(vertices, _every(dims + 1, count, vertices), weights.flatten())
+        self._stages = [splat, *blurs, read]
 
         scale = (gain / self(points.new_ones(count, 1))).sqrt_()
         weights *= scale
-        self._splat.weights.mul_(scale[:, 0].index_select(0, sources))
+        splat.weights.mul_(scale[:, 0].index_select(0, sources))
+        fits = halved and gain < _LARGEST_HALF_SUM * scale.min()
+        self.dtype = torch.float16 if fits else points.dtype
+        self._stages = [s._replace(weights=s.weights.to(self.dtype)) for s in self._stages]
 
     def __call__(self, values: Tensor) -> Tensor:
         """[N, K] -> [N, K]."""
-        for stage in (self._splat, *self._blurs, self._slice):
+        for stage in self._stages:
             values = stage(values)
         return values
 
