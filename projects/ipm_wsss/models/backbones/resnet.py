@@ -94,9 +94,10 @@ class FrozenNormResNet(ResNet):
             weight, bias = _fold(conv, norm)
         else:
             # A write or a move to another device changes a tensor's version or address.
-            state = tuple((tensor._version, tensor.data_ptr()) for tensor in sources)
+            state = (x.dtype, *((tensor._version, tensor.data_ptr()) for tensor in sources))
             if conv not in self._folded or self._folded[conv][0] != state:
-                self._folded[conv] = (state, *_fold(conv, norm))
+                weight, bias = _fold(conv, norm)
+                self._folded[conv] = (state, weight.to(x.dtype), bias.to(x.dtype))
             _, weight, bias = self._folded[conv]
         return convolve(conv, x, weight, bias)
 

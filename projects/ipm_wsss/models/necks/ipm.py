@@ -1,6 +1,6 @@
 """The Information Perturbation Module (eq. 2, 4 and 5)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -71,8 +71,8 @@ class IpmNeck(nn.Module):
         """`seeds`, one an image, make its noise the same in whichever batch it comes."""
         grid = (levels[-1].shape[-2], levels[-1].shape[-1])
         pooled = [x if x.shape[-2:] == grid else F.adaptive_avg_pool2d(x, grid) for x in levels]
-        stacked = torch.cat(pooled, dim=1).float()
-        mean, deviation = self.statistics(stacked)
+        stacked = _joined(pooled).float() if self.training else _joined(pooled)
+        mean, deviation = (each.to(stacked.dtype) for each in self.statistics(stacked))
         if self.input_gain:
             stacked = (stacked - mean).mul_(self.input_gain / deviation)
             mean, deviation = torch.zeros_like(mean), torch.full_like(mean, self.input_gain)
@@ -97,12 +97,17 @@ class IpmNeck(nn.Module):
         return stacked.split(self.in_channels, dim=1)
 
     def _perturbed(self, stacked: Tensor, alpha: Tensor, noise: Tensor) -> Tensor:
-        levels = map(perturb, self._by_level(stacked), alpha.split(1, dim=1), self._by_level(noise))
-        return torch.cat(list(levels), dim=1)
+        alphas = alpha.to(stacked.dtype).split(1, dim=1)
+        return _joined(map(perturb, self._by_level(stacked), alphas, self._by_level(noise)))
 
     def _information(self, standardised: Tensor, alpha: Tensor) -> Tensor:
         levels = map(mutual_information, self._by_level(standardised), alpha.split(1, dim=1))
         return torch.stack(list(levels))
+
+
+def _joined(levels: Iterable[Tensor]) -> Tensor:
+    """Along the channels, which torch copies far faster when they are the last axis."""
+    return torch.cat([x.permute(0, 2, 3, 1) for x in levels], dim=-1).permute(0, 3, 1, 2)
 
 
 def _white_noise(like: Tensor, branches: int, seeds: Sequence[int] | None) -> Tensor:
