@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from statistics import median
 from threading import Event, Thread
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 
@@ -37,8 +37,13 @@ def measure(*command: object, repeats: int = 1) -> Usage:
 
 def measure_call(prepare: Callable[[], Callable[[], object]], repeats: int = 5) -> Usage:
     """Of the function that `prepare` returns, in a process of its own, once it is warm."""
+    return in_own_process(_call, prepare, repeats)
+
+
+def in_own_process(function: Callable, *arguments: object) -> Any:
+    """This process must not compute: OpenMP's threads do not survive a later fork."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
-        return pool.submit(_call, prepare, repeats).result()
+        return pool.submit(function, *arguments).result()
 
 
 def _call(prepare: Callable[[], Callable[[], object]], repeats: int) -> Usage:

@@ -34,11 +34,16 @@ def main() -> None:
     for name, stage in json.loads((run / "metrics.json").read_text())["stages"].items():
         print(f"run, its stage {name}: {stage['seconds']:.0f} s", flush=True)
 
-    # Ten steps: what is timed is the start, which reads the whole data set.
-    options = [f"data_root={data[0]}", f"tags_file={data[2]}", f"run_dir={out / 'by_hand'}"]
-    config = ROOT / "configs/irnet/cam_r50_short_voc.py"
-    script = [sys.executable, ROOT / "tools/train.py", config, "--cfg-options", *options]
-    print(f"tools/train.py, 10 steps: {measure(*script, 'train_cfg.max_iters=10')}")
+    # The networks do little or nothing here, so what is timed is the scripts' own work.
+    options = [f"data_root={data[0]}", f"tags_file={data[2]}", f"run_dir={run}"]
+    scripts = {
+        "train.py": ("irnet/cam_r50_short_voc.py", "train_cfg.max_iters=10"),
+        "test.py": ("eps/masks_paper_voc.py", f"custom_hooks.0.out_dir={out / 'thresholded'}"),
+    }
+    for name, (config, option) in scripts.items():
+        script = [sys.executable, ROOT / "tools" / name, ROOT / "configs" / config]
+        script += ["--work-dir", out / "by_hand", "--cfg-options", *options, option]
+        print(f"tools/{name}: {measure(*script)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # as our commands do; the pe
 import workloads
 from copies import write_copies
 from PIL import Image
-from process import Usage, measure, measure_call
+from process import Usage, in_own_process, measure, measure_call
 
 from ipm_wsss.datasets.readers import read_collection
 
@@ -40,7 +40,9 @@ def walk(data: Path, scratch: Path) -> Iterator[Row]:
 def crf(data: Path, scratch: Path) -> Iterator[Row]:
     for labels in (3, 21):
         work = partial(workloads.crf, _photo(data), labels)
-        yield from against_peer(f"Dense CRF, {labels} labels", work, PRECISIONS[1:])
+        same = in_own_process(workloads.crf_agreement, _photo(data), labels)
+        title = f"Dense CRF, {labels} labels, {same:.1%} of pixels the same"
+        yield from against_peer(title, work, PRECISIONS[1:])
 
 
 def cams(data: Path, scratch: Path) -> Iterator[Row]:

@@ -47,6 +47,11 @@ def crf(photo: Path, labels: int, precision: str | None) -> Work:
     return lambda: dense_crf(image, probs.to(_device()), 10).cpu().numpy()
 
 
+def crf_agreement(photo: Path, labels: int) -> float:
+    theirs, ours = (np.argmax(crf(photo, labels, way)(), axis=0) for way in (None, "float32"))
+    return float((theirs == ours).mean())
+
+
 def cams(data: Path, branches: bool, precision: str | None) -> Work:
     name = "ipm/ipm-irnet_r50_paper_voc.py" if branches else "irnet/cam_r50_paper_voc.py"
     config = _config(name, data, precision)

@@ -143,3 +143,11 @@ def test_wrong_input_stops_a_run_before_it_starts(data, tmp_path, capsys, argume
     error = capsys.readouterr().err
     assert message in error and error.count("\n") == 1
     assert not (tmp_path / "run").exists()
+
+
+def test_a_training_that_diverges_stops_early_with_one_message(data, tmp_path, capsys):
+    options = ["classifier.optim_wrapper.optimizer.lr=1e20", "classifier.train_cfg.max_iters=5000"]
+    arguments = ["--out", str(tmp_path / "run"), "--recipe", "irnet", "--cfg-options"]
+    assert main(["run", str(data), *arguments, *TINY_IRNET, *options]) == 2
+    assert "error: Training diverged" in capsys.readouterr().err
+    assert not list((tmp_path / "run/classifier").glob("*.pth"))

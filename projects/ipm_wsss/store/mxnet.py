@@ -1,4 +1,4 @@
-"""MXNet's `.params` files of float32 arrays. MXNet itself is retired, and no longer installs."""
+"""MXNet's `.params` files of float32 arrays. MXNet itself is retired, and needs an old NumPy."""
 
 import math
 import struct
