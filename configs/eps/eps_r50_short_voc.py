@@ -16,3 +16,4 @@ train_dataloader = dict(
         pipeline=[load_photo, dict(type="LoadSaliency", folder="{saliency_dir}"), *augmentation]
     )
 )
+train_cfg = dict(epochs=4)  # the saliency loss slows the learning of the tags

@@ -20,7 +20,7 @@ stages = dict(
         },
         cost=1,
     ),
-    classifier=dict(train="eps/eps_{net}_{schedule}_voc.py", cost=dict(short=11, paper=70000)),
+    classifier=dict(train="eps/eps_{net}_{schedule}_voc.py", cost=dict(short=22, paper=70000)),
     ipm=None,
     seeds=dict(weights_of="classifier", scored=True, cost=dict(short=9, paper=2500)),
     masks=dict(test="eps/masks_{schedule}_voc.py", scored=True, cost=1),

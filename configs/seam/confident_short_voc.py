@@ -3,6 +3,6 @@ _base_ = "../irnet/confident_short_voc.py"
 model = dict(
     _delete_=True,
     type="AffinityLabeller",
-    powers=(4, 24),
+    powers=(2, 10),
     crf=dict(_base_.model.crf, bilateral_xy=40, bilateral_rgb=13),
 )

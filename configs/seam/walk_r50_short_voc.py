@@ -6,6 +6,8 @@ model = dict(
     order=["walk", "crf"],
     refiners=dict(
         walk=dict(
+            steps=16,  # affinities this briefly trained leak on a longer walk
+            background_power=4,
             network=dict(
                 backbone=dict(
                     type="FrozenNormResNet",
@@ -13,7 +15,7 @@ model = dict(
                     weights="hf://timm/resnet50.tv_in1k",
                     levels=(2, 3, 4),
                 )
-            )
+            ),
         ),
         crf=dict(max_side=256, crf=dict(steps=5, bilateral_xy=33)),
     ),
