@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 import cv2
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..store.files import write_text
+from ..store.files import atomic
 from ..store.masks import mask_path, read_mask
 from .source import masked_images
 
@@ -19,21 +20,24 @@ Ring = NDArray[np.int32]  # [points, 2] as x, y
 def write(run: Path, path: Path, final: Path) -> None:
     """One annotation for each connected region of a class."""
     collection = masked_images(run)
-    images: list[dict] = []
-    annotations: list[dict] = []
-    values = range(1, len(collection.classes))
-    for image_id, record in enumerate(collection.training, 1):
-        mask = read_mask(mask_path(run / "masks", record.id))
-        name = record.id + record.image.suffix
-        images.append(dict(id=image_id, file_name=name, height=mask.shape[0], width=mask.shape[1]))
-        areas = Image.fromarray(mask).histogram()
-        for value in (value for value in values if areas[value]):
-            for region in _regions(mask == value):
-                keys = dict(id=len(annotations) + 1, image_id=image_id, category_id=value)
-                annotations.append(keys | region)
     categories = [dict(id=value, name=name) for value, name in enumerate(collection.classes)][1:]
-    content = dict(info={}, images=images, annotations=annotations, categories=categories)
-    write_text(path, json.dumps(content))
+    images, numbers = [], count(1)
+    with atomic(path) as file:  # region by region: 15,000 images' polygons would take 4 GB
+        file.write(b'{"info":{},"annotations":[')
+        for image_id, record in enumerate(collection.training, 1):
+            mask = read_mask(mask_path(run / "masks", record.id))
+            name, (height, width) = record.id + record.image.suffix, mask.shape
+            images.append(dict(id=image_id, file_name=name, height=height, width=width))
+            areas = Image.fromarray(mask).histogram()
+            for value in (value for value in range(1, len(collection.classes)) if areas[value]):
+                for region in _regions(mask == value):
+                    keys = dict(id=next(numbers), image_id=image_id, category_id=value)
+                    file.write(b"," * (keys["id"] > 1) + _compact(keys | region))
+        file.write(b'],"images":%b,"categories":%b}' % (_compact(images), _compact(categories)))
+
+
+def _compact(content: object) -> bytes:
+    return json.dumps(content, separators=(",", ":")).encode()
 
 
 def _regions(pixels: NDArray[np.bool_]) -> Iterator[dict]:
