@@ -16,6 +16,14 @@ def seeded_and_scoped():
     init_default_scope("mmseg")
 
 
+@pytest.fixture(autouse=True)
+def real_thread_count():
+    """A test that pretends to have more cores would leave torch with that many threads."""
+    threads = torch.get_num_threads()
+    yield
+    torch.set_num_threads(threads)
+
+
 @pytest.fixture(scope="session")
 def shapes(tmp_path_factory):
     """Seven training images, so that two ranks get unequal shares."""

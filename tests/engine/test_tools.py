@@ -97,7 +97,6 @@ def test_one_rank_has_the_losses_and_weights_of_two(by_hand, shapes, tmp_path, n
 
 def test_loader_workers_change_nothing(by_hand, shapes, tmp_path, monkeypatch):
     monkeypatch.setattr(torch, "get_num_threads", lambda: 12)
-    monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
     settings = in_process(EDGE, shapes, by_hand, work_dir=str(tmp_path))
     runner.train(settings)
     assert settings.train_dataloader.num_workers == 2

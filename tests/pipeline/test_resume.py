@@ -93,7 +93,6 @@ def test_a_full_disk(dino_run, shapes, tmp_path, monkeypatch, capsys, stage):
 
 def test_an_error_in_a_loaders_worker_fails_the_run(data, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(torch, "get_num_threads", lambda: 12)
-    monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
     photo = data / "JPEGImages/shapes_0002.jpg"
     content = photo.read_bytes()
     table = content.index(b"\xff\xc4") + 5  # a Huffman table, which only decoding reads
