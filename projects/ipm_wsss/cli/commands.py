@@ -1,7 +1,6 @@
 """What each command of `ipm-wsss` calls, and what it prints."""
 
 import json
-import sys
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -12,25 +11,6 @@ def demo(args: Namespace) -> None:
     from ..pipeline.demo import demo
 
     _print_results(demo(args.out, parse_options(args.cfg_options)), args.out)
-
-
-def check(args: Namespace) -> None:
-    from ..datasets.check import advice, check_images, class_counts
-    from ..datasets.readers import read_collection
-
-    collection = read_collection(args.data, args.tags)
-    records, classes = collection.training, collection.classes
-    for note in advice(collection):
-        print(f"note: {note}", file=sys.stderr)
-    check_images(records + collection.held_out, collection.problems)
-    if args.json:
-        images = {r.id + r.image.suffix: [classes[tag] for tag in r.tags] for r in records}
-        print(json.dumps(dict(classes=classes[1:], images=images)))
-        return
-    print(f"{len(records)} images, {sum(not record.tags for record in records)} without a tag")
-    print("value  images  class")
-    for value, (name, count) in enumerate(class_counts(collection).items(), 1):
-        print(f"{value:5}  {count:6}  {name}")
 
 
 def run(args: Namespace) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .. import __version__
 from ..export import FORMATS
-from . import commands
+from . import commands, data
 from .process import add_cfg_options, exit_status
 
 
@@ -32,12 +32,12 @@ def _parser() -> argparse.ArgumentParser:
     demo.add_argument("--out", type=Path, default=Path("work_dirs/demo"), metavar="RUN")
     add_cfg_options(demo, "as for `run`")
 
-    check = add(commands.check, "read a data set and say what it holds")
-    _add_data(check)
+    check = add(data.check, "read a data set and say what it holds")
+    data.add_arguments(check)
     check.add_argument("--json", action="store_true", help="print classes and each image's tags")
 
     run = add(commands.run, "make masks from tags, and train a segmenter on them")
-    _add_data(run)
+    data.add_arguments(run)
     run.add_argument(
         "--out", type=Path, required=True, metavar="RUN", help="a new folder, or a run to continue"
     )
@@ -146,21 +146,6 @@ def _add_training(parser: argparse.ArgumentParser) -> None:
         "--nproc", type=_within(1, 1024), default=1, metavar="N", help="processes: one a GPU"
     )
     add_cfg_options(parser, "KEY goes to every stage that has it, STAGE.KEY to that stage")
-
-
-def _add_data(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "data",
-        type=Path,
-        metavar="DATA",
-        help="images (with --tags), class folders, or VOC's or COCO's folder",
-    )
-    parser.add_argument(
-        "--tags",
-        type=Path,
-        metavar="FILE",
-        help="a CSV or TSV table, COCO's JSON, or a folder of VOC XML",
-    )
 
 
 def _within(lowest: int, highest: int) -> Callable[[str], int]:

@@ -63,7 +63,7 @@ def read_lines(path: Path) -> list[str]:
     return [line.strip() for line in read_text(path).splitlines()]
 
 
-def visible_files(folder: Path, suffixes: Collection[str]) -> list[str]:
+def visible_files(folder: Path, suffixes: Collection[str] | None = None) -> list[str]:
     """Sorted relative paths at any depth, less hidden files and the folders of our own runs."""
 
     def within(here: Path, prefix: str, ancestors: frozenset[Path]) -> Iterator[str]:
@@ -76,11 +76,11 @@ def visible_files(folder: Path, suffixes: Collection[str]) -> list[str]:
         for entry in entries:
             if entry.name.startswith(".") or entry.name in _LITTER:
                 continue
-            if entry.is_dir():
+            if os.path.isdir(entry):  # False for a link to itself, where `is_dir` raises
                 yield from within(
                     Path(entry), f"{prefix}{entry.name}/", ancestors | {here.resolve()}
                 )
-            elif os.path.splitext(entry.name)[1].lower() in suffixes:
+            elif suffixes is None or os.path.splitext(entry.name)[1].lower() in suffixes:
                 yield prefix + entry.name
 
     return sorted(within(folder, "", frozenset()))
