@@ -1,22 +1,17 @@
 """What each ingredient of the dino recipe adds to the masks' mIoU.
 
-    ipm-wsss run DATA --out RUN --keep-cache
     python benchmarks/ingredients.py DATA RUN [ROW ...]
 
-Each row fits on all of RUN's stored features, and makes masks for the scored images only.
+The rows take turns in the run folder RUN, so they share its features. Each fits on all images,
+and makes masks for the scored ones only.
 """
 
 import argparse
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from ipm_wsss.datasets.readers import read_collection
-from ipm_wsss.evaluation.truth import masks_in
-from ipm_wsss.pipeline.plan import Choices, plan
-from ipm_wsss.pipeline.scoring import score_stage
-from ipm_wsss.pipeline.stage import run_stage
-from ipm_wsss.store.run_folder import open_run
+from ipm_wsss.pipeline.choices import Choices
+from ipm_wsss.pipeline.run import run
 
 ROWS = {
     "default": Choices(),
@@ -32,19 +27,10 @@ ROWS = {
 }
 
 
-def measure(data: Path, run: Path, choices: Choices) -> dict[str, float]:
-    everything, truth = read_collection(data), masks_in(data / "SegmentationClass")
-    scored = replace(everything, training=[r for r in everything.training if r.id in truth])
-    results = {}
-    with TemporaryDirectory() as scratch, open_run(Path(scratch)) as stored:
-        (stored.path / "features").symlink_to((run / "features").absolute())
-        for stage in plan(choices, {"masks"})[1:]:
-            stored.begin(stage.name, "", stage.reads)
-            images = everything if stage.action == "train" else scored
-            run_stage(stage, images, stored, 1, dict(label=stage.name))
-            if score := score_stage(stage, stored.path, scored.training, truth, scored.classes):
-                results[stage.name] = round(score["mIoU"], 1)
-    return results
+def measure(data: Path, out: Path, choices: Choices) -> dict[str, float]:
+    choices = replace(choices, recipe=choices.recipe_name)  # or the run would recall the last row's
+    stages = run(data, out, choices, until="masks", keep_cache=True, scored_only=True)["stages"]
+    return {name: round(stage["mIoU"], 1) for name, stage in stages.items() if "mIoU" in stage}
 
 
 if __name__ == "__main__":

@@ -35,14 +35,14 @@ def main() -> None:
         print(f"run, its stage {name}: {stage['seconds']:.0f} s", flush=True)
 
     # The networks do little or nothing here, so what is timed is the scripts' own work.
-    options = [f"data_root={data[0]}", f"tags_file={data[2]}", f"run_dir={run}"]
+    options = [f"data_root={data[0]}", f"tags_file={data[2]}", f"run_dir={out / 'by_hand'}"]
     scripts = {
         "train.py": ("irnet/cam_r50_short_voc.py", "train_cfg.max_iters=10"),
-        "test.py": ("eps/masks_paper_voc.py", f"custom_hooks.0.out_dir={out / 'thresholded'}"),
+        "test.py": ("eps/masks_paper_voc.py", f"seeds_dir={run / 'seeds'}"),
     }
     for name, (config, option) in scripts.items():
         script = [sys.executable, ROOT / "tools" / name, ROOT / "configs" / config]
-        script += ["--work-dir", out / "by_hand", "--cfg-options", *options, option]
+        script += ["--cfg-options", *options, option]
         print(f"tools/{name}: {measure(*script)}", flush=True)
 
 

@@ -66,7 +66,7 @@ def default_recipe(data: Path, scratch: Path) -> Iterator[Row]:
         shutil.copy(record.image, photos)
     for precision in PRECISIONS:
         run, exported, masks = (scratch / f"{name}-{precision}" for name in ("run", "mm", "masks"))
-        command = ["ipm-wsss", "run", data, "--out", run, "--keep-cache"]
+        command = ["ipm-wsss", "run", data, "--out", run]
         command += ["--cfg-options", f"model.precision={precision}"]
         floor = measure_call(partial(workloads.backbone_pass, data, precision), repeats=30)
         floor = floor._replace(times=[each * len(collection.training) for each in floor.times])

@@ -18,8 +18,9 @@ from mmengine.structures import PixelData
 from mmseg.registry import DATASETS, MODELS
 from PIL import Image
 
-from ipm_wsss.engine.config import read_config, resolve
-from ipm_wsss.engine.runner import import_modules, on_gpu
+from ipm_wsss.engine.config import read_config
+from ipm_wsss.engine.portable_runner import on_gpu
+from ipm_wsss.engine.settings import import_modules
 from ipm_wsss.models.precision import autocast
 from ipm_wsss.ops import dense_crf, random_walk
 from ipm_wsss.ops.maps import resize, strided
@@ -109,7 +110,9 @@ def _blobs(count: int, size: Any) -> torch.Tensor:
 
 def _config(name: str, data: Path, precision: str | None) -> Any:
     options = {"model.precision": precision or "float32", "model.backbone.weights": None}
-    config = resolve(read_config(CONFIGS / name), dict(options, data_root=str(data)))
+    config = read_config(CONFIGS / name, options)
+    for loader in filter(None, map(config.get, ("train_dataloader", "test_dataloader"))):
+        loader.dataset.data_root = str(data)
     MMLogger.get_instance("benchmarks", log_level="ERROR")  # it would print into the table
     import_modules(config)
     return config

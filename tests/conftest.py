@@ -16,12 +16,10 @@ def seeded_and_scoped():
     init_default_scope("mmseg")
 
 
-@pytest.fixture(autouse=True)
-def real_thread_count():
-    """A test that pretends to have more cores would leave torch with that many threads."""
-    threads = torch.get_num_threads()
-    yield
-    torch.set_num_threads(threads)
+@pytest.fixture
+def loader_workers(monkeypatch):
+    """As on a machine with many cores."""
+    monkeypatch.setattr("ipm_wsss.engine.runner.THREADS_PER_WORKER", 1)
 
 
 @pytest.fixture(scope="session")
@@ -51,3 +49,9 @@ def dino_run(shapes, tmp_path_factory):
     out = tmp_path_factory.mktemp("dino") / "it's a run"
     assert run_dino(shapes, out) == 0
     return out
+
+
+@pytest.fixture
+def own_run(dino_run, tmp_path):
+    """A copy of the finished run that a test may change."""
+    return shutil.copytree(dino_run, tmp_path / "moved")

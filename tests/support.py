@@ -1,17 +1,20 @@
 """Helpers that several test files use."""
 
 import json
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from ipm_wsss.cli.main import main
 from ipm_wsss.datasets.check import check_images
 from ipm_wsss.datasets.readers import read_collection
-from ipm_wsss.engine.config import read_config, resolve
+from ipm_wsss.engine.config import read_config
 from ipm_wsss.store.masks import read_mask
 from ipm_wsss.store.weights import read_checkpoint
 
@@ -62,6 +65,22 @@ def tiny(recipe, schedule="short"):
     ]
 
 
+def by_hand_options(name):
+    """Options that shrink one config of the short schedule, or the dino segmenter's."""
+    chosen = ["default_hooks.logger.interval=1"]
+    if name.startswith("dino"):
+        return chosen + TINY_DINO
+    network = "model.refiners.walk.network" if "walk" in name else "model"
+    if "confident" not in name:
+        narrow = ("depth=18", "width=8", "weights=None", "frozen_stages=-1")
+        chosen += [f"{network}.backbone.{setting}" for setting in narrow]
+        chosen.append(f"{network}.precision=float32")
+    if "confident" not in name and "walk" not in name:
+        chosen += ["train_cfg.max_iters=3", "train_dataloader.batch_size=3"]
+        chosen.append("optim_wrapper.optimizer.lr=1e-4")
+    return chosen + ["model.decode_head.in_channels=64"] * name.startswith("deeplab")
+
+
 def run_dino(data, out, *arguments, options=()):
     words = [str(word) for word in (data, "--out", out, *arguments)]
     return main(["run", *words, "--cfg-options", *TINY_DINO, *options])
@@ -95,12 +114,51 @@ def skipped(capsys):
     return [line.split()[1].rstrip(":") for line in lines if line.endswith("already done")]
 
 
+def contents(folder):
+    """Every file's bytes, by its relative path."""
+    files = (path for path in Path(folder).rglob("*") if path.is_file() and path.name != ".lock")
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def paint(path, value, corner=8):
+    """Edit a mask as a script would, keeping our signature in it. Returns the new values."""
+    with Image.open(path) as image:
+        entries = PngInfo()
+        entries.add_text("Software", image.info.get("Software", ""))
+        image.paste(value, (0, 0, corner, corner))
+        image.save(path, pnginfo=entries)
+    return read_mask(path).tolist()
+
+
+class Killed(BaseException):
+    pass
+
+
+@contextmanager
+def killed_after(steps):
+    """From the given rename or deletion on none succeeds, so nothing is tidied up either."""
+    counter = count()
+
+    def dying(real):
+        def step(path, *arguments, **options):
+            if next(counter) >= steps:
+                raise Killed
+            return real(path, *arguments, **options)
+
+        return step
+
+    with pytest.MonkeyPatch.context() as patch, suppress(Killed):
+        for name in ("replace", "unlink"):
+            patch.setattr(Path, name, dying(getattr(Path, name)))
+        yield
+
+
 def weights(out, stage):
     return read_checkpoint(out / stage / "weights.pth")["state_dict"]
 
 
 def config(name, **options):
-    return resolve(read_config(ROOT / "configs" / name), options)
+    return read_config(ROOT / "configs" / name, options)
 
 
 def shared(relative):

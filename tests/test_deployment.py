@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from ipm_wsss.engine import runner
-from ipm_wsss.engine.config import read_config, resolve
+from ipm_wsss.engine.config import read_config
 from support import ROOT, run_dino
 
 SNAPSHOT = """
@@ -60,11 +60,9 @@ def test_ipm_trains_on_an_mmpretrain_backbone_by_config_alone(snippets, shapes):
     folders = dict(data_root=str(shapes), run_dir=str(snippets / "run"))
     short = folders | {"train_cfg.max_iters": 2, "train_dataloader.batch_size": 2}
     for name in ("my_classifier.py", "my_ipm.py"):
-        runner.train(resolve(read_config(snippets / name), short))
+        runner.train(read_config(snippets / name, short))
     weights = dict(load_from=str(snippets / "run/ipm/weights.pth"))
-    assert (
-        runner.test(resolve(read_config(snippets / "my_ipm.py"), folders | weights))["images"] == 7
-    )
+    assert runner.test(read_config(snippets / "my_ipm.py", folders | weights))["images"] == 7
 
 
 def test_a_users_own_refiner(snippets, shapes, monkeypatch):

@@ -1,7 +1,8 @@
 # IPM's branches as the paper gives them, for any trained classifier.
+weights_from = {"model.classifier_weights": "classifier"}
 ipm = dict(
     type="IpmClassifier",
-    classifier_weights="{run_dir}/classifier/weights.pth",
+    classifier_weights=None,
     neck=dict(
         type="IpmNeck", branches=2, channels=256, attention_channels=64, noise=True, input_gain=None
     ),

@@ -13,9 +13,8 @@ test_dataloader = dict(
     sampler=dict(type="DefaultSampler", shuffle=False, round_up=False),
     dataset=dict(
         type="TaggedImageDataset",
-        data_root="{data_root}",
         pipeline=[dict(type="LoadPhoto", max_side=512), dict(type="PackTaggedInputs")],
     ),
 )
-test_evaluator = dict(type="ExactIoUMetric", truth="{data_root}/SegmentationClass")
-test_cfg = dict(type="ConcurrentTestLoop", threads=4)
+test_evaluator = dict(type="ExactIoUMetric")  # on `data_root`/SegmentationClass
+test_cfg = dict(type="StageTestLoop", threads=4)

@@ -1,7 +1,7 @@
 # DeepLab-v2 from ImageNet weights, trained on the pseudo-masks and tested on `val`.
-_base_ = ["../_base_/runtime.py", "../_base_/voc.py"]
+_base_ = ["../_base_/runtime.py", "../_base_/voc.py", "../_base_/validation.py"]
 
-work_dir = "{run_dir}/segmenter"
+train_output = "segmenter"
 
 model = dict(
     type="DeepLabV2",
@@ -30,10 +30,10 @@ train_dataloader = dict(
     num_workers=4,
     dataset=dict(
         type="TaggedImageDataset",
-        data_root="{data_root}",
+        inputs=dict(masks="masks"),
         pipeline=[
             dict(type="LoadPhoto", max_side=512),
-            dict(type="LoadPseudoMask", folder="{run_dir}/masks"),
+            dict(type="LoadPseudoMask"),
             dict(type="RandomRatio", among=(0.5, 0.75, 1.0, 1.25, 1.5), interpolation="bilinear"),
             dict(type="RandomCanvasCrop", size=321, top_left=True),
             dict(type="RandomFlip", prob=0.5),
@@ -41,7 +41,7 @@ train_dataloader = dict(
         ],
     ),
 )
-train_cfg = dict(type="GlobalBatchTrainLoop", max_iters=20000)
+train_cfg = dict(type="GlobalBatchTrainLoop", max_iters=20000, val_interval=None)
 optim_wrapper = dict(
     type="OptimWrapper",
     optimizer=dict(type="SGD", lr=2.5e-4, momentum=0.9, weight_decay=5e-4),
@@ -57,5 +57,6 @@ param_scheduler = [dict(type="PolyLR", power=0.9, by_epoch=False)]
 # MMSegmentation's inference functions, and `ipm-wsss predict`, read this name.
 test_pipeline = [dict(type="LoadPhoto", max_side=512), dict(type="PackTaggedInputs")]
 test_dataloader = dict(dataset=dict(split="val", pipeline=test_pipeline))
+val_dataloader = dict(dataset=dict(pipeline=test_pipeline))
 
-custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/validation")]
+test_output = dict(stage="validation", write="masks")

@@ -15,7 +15,7 @@ train_dataloader = dict(
     dataset=dict(
         pipeline=[
             dict(type="LoadPhoto", max_side=352),
-            dict(type="LoadPseudoMask", folder="{run_dir}/masks"),
+            dict(type="LoadPseudoMask"),
             dict(type="RandomRatio", between=(0.7, 1.05), interpolation="bilinear"),
             dict(type="RandomCanvasCrop", size=209, top_left=True),
             dict(type="RandomFlip", prob=0.5),
@@ -36,3 +36,4 @@ param_scheduler = [
 
 test_pipeline = [dict(type="LoadPhoto", max_side=384), dict(type="PackTaggedInputs")]
 test_dataloader = dict(dataset=dict(pipeline=test_pipeline))
+val_dataloader = dict(dataset=dict(pipeline=test_pipeline))

@@ -2,7 +2,6 @@
 _base_ = ["../_base_/runtime.py", "../_base_/voc.py"]
 
 run_dir = "work_dirs/dino"
-work_dir = "{run_dir}/logs/features"
 
 backbone = dict(
     type="DinoV2", size="small", weights="hf://facebook/dinov2-small", registers=0, patches=432
@@ -14,5 +13,5 @@ model = dict(
     backbone=backbone,
 )
 
-test_evaluator = []
-custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/features", write="features")]
+test_evaluator = dict(_delete_=True, metrics=[])
+test_output = dict(stage="features", write="features")

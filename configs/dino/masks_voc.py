@@ -2,7 +2,6 @@
 _base_ = ["../_base_/runtime.py", "../_base_/voc.py"]
 
 run_dir = "work_dirs/dino"
-work_dir = "{run_dir}/logs/masks"
 
 model = dict(
     type="RefinerChain",
@@ -21,12 +20,13 @@ model = dict(
 
 test_dataloader = dict(
     dataset=dict(
+        inputs=dict(seeds="seeds", features="features"),
         pipeline=[
             dict(type="LoadPhoto", max_side=256),
-            dict(type="LoadSeeds", folder="{run_dir}/seeds", features="{run_dir}/features"),
+            dict(type="LoadSeeds"),
             dict(type="PackTaggedInputs"),
-        ]
+        ],
     )
 )
 
-custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/masks")]
+test_output = dict(stage="masks", write="masks")

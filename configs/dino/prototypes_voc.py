@@ -1,7 +1,7 @@
 # One prototype a class, from the stored features and the tags. Testing it writes the seeds.
 _base_ = "features_voc.py"
 
-work_dir = "{run_dir}/prototypes"
+train_output = "prototypes"
 
 model = dict(
     _delete_=True,
@@ -23,17 +23,20 @@ model = dict(
     test_cfg=dict(stride=1, threshold=0.52),
 )
 
-pipeline = [dict(type="LoadFeatures", folder="{run_dir}/features"), dict(type="PackTaggedInputs")]
+stored = dict(
+    inputs=dict(features="features"),
+    pipeline=[dict(type="LoadFeatures"), dict(type="PackTaggedInputs")],
+)
 train_dataloader = dict(
     batch_size=16,
     num_workers=4,
     sampler=dict(type="DefaultSampler", shuffle=False, round_up=False),
-    dataset=dict(type="TaggedImageDataset", data_root="{data_root}", pipeline=pipeline),
+    dataset=dict(stored, type="TaggedImageDataset"),
 )
 train_cfg = dict(type="ClosedFormLoop", max_epochs=3)
 optim_wrapper = dict(optimizer=dict(type="SGD", lr=0))  # MMEngine wants one; it takes no step
 default_hooks = dict(checkpoint=None)
 
-test_dataloader = dict(dataset=dict(pipeline=pipeline))
-test_evaluator = dict(_delete_=True, type="ExactIoUMetric", truth="{data_root}/SegmentationClass")
-custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/seeds", write="cams")]
+test_dataloader = dict(dataset=stored)
+test_evaluator = dict(_delete_=True, type="ExactIoUMetric")
+test_output = dict(stage="seeds", write="cams")

@@ -1,7 +1,7 @@
 # A two-layer head on the frozen backbone. It trains on stored features and predicts from images.
-_base_ = "features_voc.py"
+_base_ = ["features_voc.py", "../_base_/validation.py"]
 
-work_dir = "{run_dir}/segmenter"
+train_output = "segmenter"
 
 model = dict(
     type="PatchSegmentor",
@@ -23,21 +23,28 @@ train_dataloader = dict(
     num_workers=4,
     dataset=dict(
         type="TaggedImageDataset",
-        data_root="{data_root}",
+        inputs=dict(features="features", masks="masks"),
         pipeline=[
-            dict(type="LoadFeatures", folder="{run_dir}/features"),
-            dict(type="SamplePatches", count=256, dropout=0.3, masks="{run_dir}/masks"),
+            dict(type="LoadFeatures"),
+            dict(type="SamplePatches", count=256, dropout=0.3),
             dict(type="PackTaggedInputs"),
         ],
     ),
 )
-train_cfg = dict(type="GlobalBatchTrainLoop", epochs=6, min_iters=300, max_iters=None)
+train_cfg = dict(
+    type="GlobalBatchTrainLoop", epochs=6, min_iters=300, max_iters=None, val_interval=None
+)
 optim_wrapper = dict(type="OptimWrapper", optimizer=dict(type="AdamW", lr=3e-3, weight_decay=0.01))
 param_scheduler = [dict(type="PolyLR", power=1, by_epoch=False)]
 default_hooks = dict(checkpoint=dict(interval=1000))
 
 # MMSegmentation's inference functions, and `ipm-wsss predict`, read this name.
 test_pipeline = [dict(type="LoadPhoto", max_side=512), dict(type="PackTaggedInputs")]
-test_dataloader = dict(dataset=dict(split="val", pipeline=test_pipeline))
-test_evaluator = dict(_delete_=True, type="ExactIoUMetric", truth="{data_root}/SegmentationClass")
-custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/validation")]
+val_dataloader = dict(dataset=dict(pipeline=test_pipeline))
+# A run stores the held-out images' features too, and names them in the data set's `inputs`.
+load_photo, pack = test_pipeline
+test_dataloader = dict(
+    dataset=dict(split="val", pipeline=[load_photo, dict(type="LoadFeatures", optional=True), pack])
+)
+test_evaluator = dict(_delete_=True, type="ExactIoUMetric")
+test_output = dict(stage="validation", write="masks")

@@ -1,6 +1,7 @@
 _base_ = "eps_r38_paper_voc.py"
 
 data_root = "data/coco"
+run_dir = "work_dirs/eps_paper_coco"
 
 model = dict(train_cfg=dict(blend=0.9))
 
@@ -9,7 +10,7 @@ train_dataloader = dict(
     dataset=dict(
         pipeline=[
             dict(type="LoadPhoto", max_side=448),
-            dict(type="LoadSaliency", folder="{saliency_dir}"),
+            dict(type="LoadSaliency"),
             dict(type="RandomLongSide", between=(256, 448)),
             dict(type="RandomFlip", prob=0.5),
             _base_.colour_jitter,

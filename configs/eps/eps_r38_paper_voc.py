@@ -1,8 +1,10 @@
 # The classifier of EPS. Testing it writes the seeds, and needs no saliency.
 _base_ = ["../_base_/runtime.py", "../_base_/voc.py", "../_base_/resnet38.py"]
 
-work_dir = "{run_dir}/classifier"
-saliency_dir = "{run_dir}/saliency"
+method = "eps"
+run_dir = "work_dirs/eps_paper"
+train_output = "classifier"
+saliency_dir = None  # a folder of saliency maps, in place of the stage `saliency`
 
 model = dict(
     type="EpsClassifier",
@@ -17,10 +19,10 @@ train_dataloader = dict(
     num_workers=4,
     dataset=dict(
         type="TaggedImageDataset",
-        data_root="{data_root}",
+        inputs=dict(saliency="saliency"),
         pipeline=[
             dict(type="LoadPhoto", max_side=512),
-            dict(type="LoadSaliency", folder="{saliency_dir}"),
+            dict(type="LoadSaliency"),
             dict(type="RandomLongSide", between=(256, 512)),
             dict(type="RandomFlip", prob=0.5),
             _base_.colour_jitter,
@@ -31,4 +33,4 @@ train_dataloader = dict(
 )
 train_cfg = dict(type="GlobalBatchTrainLoop", max_iters=20000)
 
-custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/seeds", write="cams")]
+test_output = dict(stage="seeds", write="cams")

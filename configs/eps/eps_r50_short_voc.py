@@ -1,7 +1,9 @@
 # The head and loss of EPS on the backbone, crops and rates of IRNet's short schedule.
 _base_ = "../irnet/cam_r50_short_voc.py"
 
-saliency_dir = "{run_dir}/saliency"
+method = "eps"
+run_dir = "work_dirs/eps_short"
+saliency_dir = None  # a folder of saliency maps, in place of the stage `saliency`
 
 model = dict(
     type="EpsClassifier",
@@ -13,7 +15,8 @@ model = dict(
 load_photo, *augmentation = _base_.train_dataloader.dataset.pipeline
 train_dataloader = dict(
     dataset=dict(
-        pipeline=[load_photo, dict(type="LoadSaliency", folder="{saliency_dir}"), *augmentation]
+        inputs=dict(saliency="saliency"),
+        pipeline=[load_photo, dict(type="LoadSaliency"), *augmentation],
     )
 )
 train_cfg = dict(epochs=4)  # the saliency loss slows the learning of the tags

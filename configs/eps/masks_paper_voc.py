@@ -1,7 +1,7 @@
 # EPS takes its thresholded seeds as the masks. This needs no checkpoint.
 _base_ = ["../_base_/runtime.py", "../_base_/voc.py"]
 
-work_dir = "{run_dir}/logs/masks"
+run_dir = "work_dirs/eps_paper"
 
 model = dict(
     type="RefinerChain",
@@ -11,12 +11,13 @@ model = dict(
 
 test_dataloader = dict(
     dataset=dict(
+        inputs=dict(seeds="seeds"),
         pipeline=[
             dict(type="LoadPhoto", max_side=512),
-            dict(type="LoadSeeds", folder="{run_dir}/seeds"),
+            dict(type="LoadSeeds"),
             dict(type="PackTaggedInputs"),
-        ]
+        ],
     )
 )
 
-custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/masks")]
+test_output = dict(stage="masks", write="masks")

@@ -1,11 +1,12 @@
 # IPM on the prototypes and the stored features. Testing it writes the seeds.
 _base_ = "../dino/prototypes_voc.py"
 
-work_dir = "{run_dir}/ipm"
+train_output = "ipm"
+weights_from = {"model.classifier_weights": "prototypes"}
 
 model = dict(
     type="IpmClassifier",
-    classifier_weights="{run_dir}/prototypes/weights.pth",
+    classifier_weights=None,
     neck=dict(type="IpmNeck", branches=2, channels=256, attention_channels=32),
     branch_head=dict(
         type="ThreeBranchCamHead",
@@ -20,7 +21,7 @@ train_dataloader = dict(
     batch_size=8,
     dataset=dict(
         pipeline=[
-            dict(type="LoadFeatures", folder="{run_dir}/features"),
+            dict(type="LoadFeatures"),
             dict(type="RandomPatchWindow", size=18),
             dict(type="PackTaggedInputs"),
         ]

@@ -1,7 +1,7 @@
 # IPM on IRNet's trained classifier, with its data and scales. Testing it writes the seeds.
 _base_ = ["../irnet/cam_r50_paper_voc.py", "../_base_/ipm_paper.py"]
 
-work_dir = "{run_dir}/ipm"
+train_output = "ipm"
 
 model = _base_.ipm
 

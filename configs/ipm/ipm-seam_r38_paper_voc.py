@@ -1,7 +1,7 @@
 # IPM on SEAM's trained classifier, with its data and scales. Testing it writes the seeds.
 _base_ = ["../seam/seam_r38_paper_voc.py", "../_base_/ipm_paper.py"]
 
-work_dir = "{run_dir}/ipm"
+train_output = "ipm"
 
 model = _base_.ipm
 

@@ -1,7 +1,8 @@
 # IRNet's classifier. Testing it writes the classical CAMs as seeds.
 _base_ = ["../_base_/runtime.py", "../_base_/voc.py"]
 
-work_dir = "{run_dir}/classifier"
+method = "irnet"
+train_output = "classifier"
 
 model = dict(
     type="CamClassifier",
@@ -24,7 +25,6 @@ train_dataloader = dict(
     num_workers=4,
     dataset=dict(
         type="TaggedImageDataset",
-        data_root="{data_root}",
         pipeline=[
             dict(type="LoadPhoto", max_side=640),
             dict(type="RandomLongSide", between=(320, 640)),
@@ -43,4 +43,4 @@ optim_wrapper = dict(
 )
 param_scheduler = [dict(type="PolyLR", power=0.9, by_epoch=False)]
 
-custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/seeds", write="cams")]
+test_output = dict(stage="seeds", write="cams")

@@ -1,8 +1,6 @@
 # From stored seeds to the labels that the edge network trains on. It needs no checkpoint.
 _base_ = ["../_base_/runtime.py", "../_base_/voc.py"]
 
-work_dir = "{run_dir}/logs/confident"
-
 model = dict(
     type="ConfidentLabeller",
     foreground=0.30,
@@ -20,13 +18,15 @@ model = dict(
 
 test_dataloader = dict(
     dataset=dict(
+        inputs=dict(seeds="seeds"),
         pipeline=[
             dict(type="LoadPhoto", max_side=512),
-            dict(type="LoadSeeds", folder="{run_dir}/seeds"),
+            dict(type="LoadSeeds"),
             dict(type="PackTaggedInputs"),
-        ]
+        ],
     )
 )
-test_evaluator = []  # much of each mask is 255 on purpose, so an IoU would mislead
+# Much of each mask is 255 on purpose, so an IoU would mislead.
+test_evaluator = dict(_delete_=True, metrics=[])
 
-custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/confident")]
+test_output = dict(stage="confident", write="masks")

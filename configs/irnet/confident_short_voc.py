@@ -8,7 +8,7 @@ test_dataloader = dict(
     dataset=dict(
         pipeline=[
             dict(type="LoadPhoto", max_side=256),
-            dict(type="LoadSeeds", folder="{run_dir}/seeds"),
+            dict(type="LoadSeeds"),
             dict(type="PackTaggedInputs"),
         ]
     )

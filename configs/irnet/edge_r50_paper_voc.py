@@ -1,7 +1,7 @@
 # IRNet's edge network, trained on the confident labels. The walk's config tests it.
 _base_ = ["../_base_/runtime.py", "../_base_/voc.py"]
 
-work_dir = "{run_dir}/edges"
+train_output = "edges"
 
 model = dict(
     type="EdgeNetwork",
@@ -24,10 +24,10 @@ train_dataloader = dict(
     num_workers=4,
     dataset=dict(
         type="TaggedImageDataset",
-        data_root="{data_root}",
+        inputs=dict(masks="confident"),
         pipeline=[
             dict(type="LoadPhoto", max_side=512),
-            dict(type="LoadPseudoMask", folder="{run_dir}/confident"),
+            dict(type="LoadPseudoMask"),
             dict(type="RandomRatio", between=(0.5, 1.5)),
             dict(type="RandomFlip", prob=0.5),
             dict(type="RandomCanvasCrop", size=512),

@@ -10,7 +10,7 @@ train_dataloader = dict(
     dataset=dict(
         pipeline=[
             dict(type="LoadPhoto", max_side=512),
-            dict(type="LoadPseudoMask", folder="{run_dir}/confident"),
+            dict(type="LoadPseudoMask"),
             dict(type="RandomRatio", between=(0.55, 1.0)),
             dict(type="RandomFlip", prob=0.5),
             dict(type="RandomCanvasCrop", size=256),

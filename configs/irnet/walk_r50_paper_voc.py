@@ -1,7 +1,7 @@
 # From stored seeds to pseudo-masks. It needs no checkpoint: it names the edge network's.
 _base_ = "edge_r50_paper_voc.py"
 
-work_dir = "{run_dir}/logs/masks"
+weights_from = {"model.refiners.walk.weights": "edges"}
 
 model = dict(
     _delete_=True,
@@ -11,7 +11,7 @@ model = dict(
         walk=dict(
             type="RandomWalkRefiner",
             network=_base_.model,
-            weights="{run_dir}/edges/weights.pth",
+            weights=None,
             flip=True,
             pad_to=512,
             radius=5,
@@ -23,15 +23,16 @@ model = dict(
     ),
 )
 
-train_dataloader = None
+train_output = train_dataloader = train_cfg = optim_wrapper = param_scheduler = None
 test_dataloader = dict(
     dataset=dict(
+        inputs=dict(seeds="seeds"),
         pipeline=[
             dict(type="LoadPhoto", max_side=512),
-            dict(type="LoadSeeds", folder="{run_dir}/seeds"),
+            dict(type="LoadSeeds"),
             dict(type="PackTaggedInputs"),
-        ]
+        ],
     )
 )
 
-custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/masks")]
+test_output = dict(stage="masks", write="masks")

@@ -1,23 +1,16 @@
 _base_ = "../_base_/recipe.py"
 
 stages = dict(
-    # Without --saliency, whatever the dino recipe finds counts as salient.
     prototypes=dict(
         train="dino/prototypes_voc.py",
         copies={"model.backbone.of": "features.model.backbone"},
         cost=0.2,
     ),
-    objects=dict(
-        weights_of="prototypes",
-        options={"custom_hooks.0.out_dir": "{run_dir}/objects"},
-        cost=0.1,
-    ),
+    objects=dict(weights_of="prototypes", cost=0.1),
     saliency=dict(
         test="dino/masks_voc.py",
-        options={
-            "test_dataloader.dataset.pipeline.1.folder": "{run_dir}/objects",
-            "custom_hooks.0.out_dir": "{run_dir}/saliency",
-        },
+        inputs=dict(seeds="objects"),
+        note="No --saliency was given, so EPS takes the foreground of the dino recipe's masks.",
         cost=1,
     ),
     classifier=dict(train="eps/eps_{net}_{schedule}_voc.py", cost=dict(short=22, paper=70000)),

@@ -1,7 +1,8 @@
 # AffinityNet, trained on the confident labels. The walk's config tests it.
 _base_ = ["../_base_/runtime.py", "../_base_/voc.py", "../_base_/resnet38.py"]
 
-work_dir = "{run_dir}/affinity"
+run_dir = "work_dirs/seam_paper"
+train_output = "affinity"
 
 model = dict(
     type="AffinityNetwork",
@@ -15,10 +16,10 @@ train_dataloader = dict(
     num_workers=4,
     dataset=dict(
         type="TaggedImageDataset",
-        data_root="{data_root}",
+        inputs=dict(masks="confident"),
         pipeline=[
             dict(type="LoadPhoto", max_side=512),
-            dict(type="LoadPseudoMask", folder="{run_dir}/confident"),
+            dict(type="LoadPseudoMask"),
             _base_.colour_jitter,
             dict(type="RandomCanvasCrop", size=448, black=True),
             dict(type="RandomFlip", prob=0.5),

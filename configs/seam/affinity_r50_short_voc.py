@@ -1,7 +1,8 @@
 # AffinityNet's head on a frozen backbone, with the crops and rates of IRNet's short schedule.
 _base_ = "../irnet/edge_r50_short_voc.py"
 
-work_dir = "{run_dir}/affinity"
+run_dir = "work_dirs/seam_short"
+train_output = "affinity"
 
 model = dict(
     _delete_=True,

@@ -1,6 +1,8 @@
 # From stored seeds to the labels that AffinityNet trains on. It needs no checkpoint.
 _base_ = "../irnet/confident_paper_voc.py"
 
+run_dir = "work_dirs/seam_paper"
+
 model = dict(
     _delete_=True,
     type="AffinityLabeller",

@@ -1,5 +1,7 @@
 _base_ = "../irnet/confident_short_voc.py"
 
+run_dir = "work_dirs/seam_short"
+
 model = dict(
     _delete_=True,
     type="AffinityLabeller",

@@ -1,7 +1,9 @@
 # SEAM's classifier. Testing it writes its refined maps as seeds.
 _base_ = ["../_base_/runtime.py", "../_base_/voc.py", "../_base_/resnet38.py"]
 
-work_dir = "{run_dir}/classifier"
+method = "seam"
+run_dir = "work_dirs/seam_paper"
+train_output = "classifier"
 
 model = dict(
     type="SeamClassifier",
@@ -16,7 +18,6 @@ train_dataloader = dict(
     num_workers=4,
     dataset=dict(
         type="TaggedImageDataset",
-        data_root="{data_root}",
         pipeline=[
             dict(type="LoadPhoto", max_side=768),
             dict(type="RandomLongSide", between=(448, 768)),
@@ -29,4 +30,4 @@ train_dataloader = dict(
 )
 train_cfg = dict(type="GlobalBatchTrainLoop", epochs=8, max_iters=None)
 
-custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/seeds", write="cams")]
+test_output = dict(stage="seeds", write="cams")

@@ -1,6 +1,9 @@
 # SEAM's head and losses on the backbone, crops and rates of IRNet's short schedule.
 _base_ = "../irnet/cam_r50_short_voc.py"
 
+method = "seam"
+run_dir = "work_dirs/seam_short"
+
 model = dict(
     type="SeamClassifier",
     head=dict(type="SeamHead", dropout=0),

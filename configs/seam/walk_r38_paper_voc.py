@@ -1,7 +1,7 @@
 # From stored seeds to pseudo-masks. It needs no checkpoint: it names AffinityNet's.
 _base_ = "affinity_r38_paper_voc.py"
 
-work_dir = "{run_dir}/logs/masks"
+weights_from = {"model.refiners.walk.weights": "affinity"}
 
 model = dict(
     _delete_=True,
@@ -11,7 +11,7 @@ model = dict(
         walk=dict(
             type="AffinityWalkRefiner",
             network=_base_.model,
-            weights="{run_dir}/affinity/weights.pth",
+            weights=None,
             beta=8,
             steps=64,
             background_power=6,
@@ -20,15 +20,16 @@ model = dict(
     ),
 )
 
-train_dataloader = None
+train_output = train_dataloader = train_cfg = optim_wrapper = param_scheduler = None
 test_dataloader = dict(
     dataset=dict(
+        inputs=dict(seeds="seeds"),
         pipeline=[
             dict(type="LoadPhoto", max_side=512),
-            dict(type="LoadSeeds", folder="{run_dir}/seeds"),
+            dict(type="LoadSeeds"),
             dict(type="PackTaggedInputs"),
-        ]
+        ],
     )
 )
 
-custom_hooks = [dict(type="PseudoLabelHook", out_dir="{run_dir}/masks")]
+test_output = dict(stage="masks", write="masks")

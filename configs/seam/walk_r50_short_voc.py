@@ -1,6 +1,6 @@
 _base_ = "walk_r38_paper_voc.py"
 
-run_dir = "work_dirs/short"
+run_dir = "work_dirs/seam_short"
 
 model = dict(
     order=["walk", "crf"],

@@ -11,10 +11,11 @@ from PIL import Image
 
 from .engine.trained import load_trained
 from .errors import InputError
-from .pipeline.plan import Choices
+from .pipeline.choices import Choices
 from .pipeline.run import run as run_stages
 from .report.pictures import overlay
 from .store.images import Pixels, as_displayed, read_photo
+from .store.run import MASKS, Run
 
 Photo = str | Path | Image.Image | Pixels
 
@@ -26,8 +27,8 @@ def run(
     tags: str | Path | None = None,
     truth: str | Path | None = None,
     saliency: str | Path | None = None,
-    recipe: str = "dino",
-    schedule: str = "short",
+    recipe: str | None = None,
+    schedule: str | None = None,
     refiners: Sequence[str] | None = None,
     segmenter: str | None = None,
     until_masks: bool = False,
@@ -40,17 +41,18 @@ def run(
 
     A script that asks for more than one process needs `if __name__ == "__main__":`.
     """
-    tags_file, truths, maps = (Path(path) if path else None for path in (tags, truth, saliency))
-    choices = Choices(recipe, schedule, refiners, segmenter, seed, cfg_options or {}, maps)
-    until = "masks" if until_masks else None
-    return run_stages(Path(data), Path(out), choices, tags_file, truths, until, keep_cache, nproc)
+    choices = Choices(
+        recipe, schedule, tags, truth, saliency, refiners, segmenter, seed, cfg_options or {}
+    )
+    until = MASKS if until_masks else None
+    return run_stages(Path(data), Path(out), choices, until, keep_cache, nproc)
 
 
 class Segmenter:
     """A run's segmenter. A photo is a path, a PIL image, or a uint8 RGB array [H, W, 3]."""
 
     def __init__(self, run: str | Path) -> None:
-        self.model = load_trained(Path(run))
+        self.model = load_trained(Run(Path(run)))
         self.model.test_cfg.logits = False
         self.classes: list[str] = list(self.model.dataset_meta["classes"])
         self._pipeline = Compose(self.model.cfg.test_pipeline)

@@ -8,10 +8,13 @@ from .datasets import augmentation, features, loading, sampler, tagged
 from .engine import (
     closed_form_loop,
     concurrent_loop,
+    divergence_hook,
     loop,
     progress_hook,
     pseudo_label_hook,
     resume_hook,
+    runner,
+    stage_test_loop,
     weights_hook,
 )
 from .evaluation import metric

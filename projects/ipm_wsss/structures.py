@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import torch
@@ -50,9 +50,11 @@ class Cam:
     features: Tensor | None = None  # [C, h', w'] from a frozen backbone, for refiners; not stored
     difference: Tensor | None = None  # [h, w]: what IPM added or took away, for the report
 
-    def to(self, device: torch.device) -> Cam:
+    def to(self, device: torch.device, **options: Any) -> Cam:
         moved = {
-            name: value.to(device) for name, value in vars(self).items() if hasattr(value, "to")
+            name: value.to(device, **options)
+            for name, value in vars(self).items()
+            if hasattr(value, "to")
         }
         return replace(self, **moved)
 

@@ -4,6 +4,8 @@ from mmengine.optim import build_optim_wrapper
 from mmseg.registry import MODELS
 
 from ipm_wsss.engine.config import parse_options
+from ipm_wsss.engine.settings import check_settings
+from ipm_wsss.engine.wiring import wired
 from ipm_wsss.errors import InputError
 from support import ROOT, config
 
@@ -18,12 +20,15 @@ def rates(name):
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*/*_[vc]oc*.py")), ids=lambda p: p.stem)
-def test_every_config_builds_and_keeps_to_its_schedules_folder(path):
+def test_every_config_builds_and_keeps_to_its_methods_folder(path):
     settings = config(path)
     with torch.device("meta"):
         assert type(MODELS.build(settings.model)).__name__ == settings.model.type
-    folder = "dino" if "dino" in f"{path.parent.name}/{path.stem}" else path.stem.split("_")[-2]
-    assert settings.work_dir.startswith(f"work_dirs/{folder}/")
+    method, schedule = path.stem.removeprefix("ipm-").split("_")[0], path.stem.split("_")[-2]
+    own = next((f"{name}_" for name in ("seam", "eps") if name in (method, path.parent.name)), "")
+    folder = "dino" if "dino" in f"{path.parent.name}/{path.stem}" else own + schedule
+    assert settings.run_dir.removesuffix("_coco") == f"work_dirs/{folder}"
+    check_settings(settings)
 
 
 def test_deeplab_rates_and_frozen_batchnorm():
@@ -49,11 +54,13 @@ def test_options_are_typed_but_paths_stay_text():
         parse_options(["seed"])
 
 
-def test_overriding_a_folder_reaches_every_path():
-    settings = config("irnet/walk_r50_paper_voc.py", data_root="{run_dir}", run_dir="out")
+def test_overriding_a_folder_reaches_every_path(shapes):
+    folders = dict(data_root=shapes, run_dir="out", seeds_dir="elsewhere")
+    settings = wired(config("irnet/walk_r50_paper_voc.py", **folders), "test")
     assert settings.model.refiners.walk.weights == "out/edges/weights.pth"
-    assert settings.test_dataloader.dataset.pipeline[1].folder == "out/seeds"
-    assert settings.test_evaluator.truth == "{run_dir}/SegmentationClass"
+    assert settings.test_dataloader.dataset.inputs == dict(seeds="elsewhere")
+    assert settings.test_evaluator.truth == f"{shapes}/SegmentationClass"
+    assert settings.custom_hooks[-1].out_dir == "out/masks"
 
 
 @pytest.mark.parametrize("name", ["seam/seam", "seam/affinity", "eps/eps"])

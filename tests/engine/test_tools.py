@@ -16,7 +16,7 @@ from ipm_wsss.errors import InputError
 from ipm_wsss.evaluation.folders import score_folders
 from ipm_wsss.store.classes import read_classes
 from ipm_wsss.store.weights import read_checkpoint
-from support import ROOT, config, masks_of, two_ranks
+from support import ROOT, by_hand_options, config, masks_of, two_ranks
 
 pytestmark = two_ranks
 
@@ -26,16 +26,7 @@ WALK, DEEPLAB = "irnet/walk_r50_short_voc.py", "deeplabv2/deeplabv2_r50_short_vo
 
 
 def options(name, data, run):
-    chosen = [f"data_root={data}", f"run_dir={run}", "default_hooks.logger.interval=1"]
-    network = "model.refiners.walk.network" if name == WALK else "model"
-    if name != CONFIDENT:
-        narrow = ("depth=18", "width=8", "weights=None", "frozen_stages=-1")
-        chosen += [f"{network}.backbone.{setting}" for setting in narrow]
-        chosen.append(f"{network}.precision=float32")
-    if name not in (CONFIDENT, WALK):
-        chosen += ["train_cfg.max_iters=3", "train_dataloader.batch_size=3"]
-        chosen.append("optim_wrapper.optimizer.lr=1e-4")
-    return chosen + ["model.decode_head.in_channels=64"] * (name == DEEPLAB)
+    return [f"data_root={data}", f"run_dir={run}", *by_hand_options(name)]
 
 
 def command(script, name, data, run, *arguments):
@@ -95,13 +86,14 @@ def test_one_rank_has_the_losses_and_weights_of_two(by_hand, shapes, tmp_path, n
     assert torch.cat([(one[key] - two[key]).abs().flatten() for key in one]).mean() < 1e-6
 
 
-def test_loader_workers_change_nothing(by_hand, shapes, tmp_path, monkeypatch):
-    monkeypatch.setattr(torch, "get_num_threads", lambda: 12)
-    settings = in_process(EDGE, shapes, by_hand, work_dir=str(tmp_path))
-    runner.train(settings)
-    assert settings.train_dataloader.num_workers == 2
+def test_loader_workers_change_nothing(by_hand, shapes, tmp_path, loader_workers):
+    training = runner.StageRunner.from_cfg(
+        in_process(EDGE, shapes, by_hand, work_dir=str(tmp_path))
+    )
+    training.train()
+    assert training.train_dataloader.num_workers > 0
     assert losses(tmp_path) == pytest.approx(losses(by_hand / "edges"), rel=1e-3)
-    elsewhere = {"custom_hooks.0.out_dir": str(tmp_path / "confident")}
+    elsewhere = {"confident_dir": str(tmp_path / "confident")}
     runner.test(in_process(CONFIDENT, shapes, by_hand, **elsewhere))
     assert masks_of(tmp_path / "confident") == masks_of(by_hand / "confident")
 

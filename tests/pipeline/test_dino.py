@@ -1,6 +1,5 @@
 """The default recipe on a user's own folder, with a tiny random backbone."""
 
-import json
 import shutil
 from types import SimpleNamespace
 
@@ -14,18 +13,27 @@ from ipm_wsss.cli.main import main
 from ipm_wsss.store.masks import read_mask
 from support import masks_of, photos, run_dino, skipped, stages, two_ranks, weights
 
-STAGES = ["features", "prototypes", "seeds", "masks", "segmenter", "validation"]
+STAGES = [
+    "features",
+    "prototypes",
+    "seeds",
+    "masks",
+    "segmenter",
+    "held_out_features",
+    "validation",
+]
 
 
-@pytest.fixture
-def moved_run(dino_run, tmp_path):
-    return shutil.copytree(dino_run, tmp_path / "moved")
-
-
-def test_a_finished_run_has_no_cache_and_needs_none_to_stay_finished(moved_run, data, capsys):
-    assert list(stages(moved_run)) == STAGES and not (moved_run / "features").exists()
-    assert run_dino(data, moved_run) == 0
-    assert skipped(capsys) == STAGES
+def test_features_stay_while_the_disk_has_room_and_a_finished_run_needs_none(
+    own_run, data, capsys, monkeypatch
+):
+    assert list(stages(own_run)) == STAGES and len(list(own_run.glob("features/*"))) == 7
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**5))
+    (own_run / "features/mine.txt").write_text("mine")
+    for arguments, files in ((["--keep-cache"], 8), ([], 1), ([], 1)):
+        assert run_dino(data, own_run, *arguments) == 0
+        assert skipped(capsys) == STAGES
+        assert len(list(own_run.glob("features/*"))) == files
 
 
 def test_true_masks_change_nothing_and_one_seed_gives_one_result(dino_run, data, tmp_path):
@@ -37,7 +45,7 @@ def test_true_masks_change_nothing_and_one_seed_gives_one_result(dino_run, data,
 
 
 def test_a_changed_tag_keeps_the_features(data, tmp_path, capsys):
-    arguments = (data, tmp_path / "run", "--until", "masks", "--keep-cache")
+    arguments = (data, tmp_path / "run", "--until", "masks")
     assert run_dino(*arguments) == 0
     tagged = next(name for name, mask in masks_of(tmp_path / "run/masks").items() if np.any(mask))
     (data / f"Annotations/{tagged}.xml").write_text("<annotation/>")
@@ -46,16 +54,16 @@ def test_a_changed_tag_keeps_the_features(data, tmp_path, capsys):
     assert not np.any(masks_of(tmp_path / "run/masks")[tagged])
 
 
-def test_a_new_test_setting_reaches_predict_without_training_again(moved_run, data, capsys):
-    assert run_dino(data, moved_run, options=["segmenter.model.test_cfg.crf=None"]) == 0
+def test_a_new_test_setting_reaches_predict_without_training_again(own_run, data, capsys):
+    assert run_dino(data, own_run, options=["segmenter.model.test_cfg.crf=None"]) == 0
     assert skipped(capsys) == STAGES[:-1]
-    assert "crf=None" in (moved_run / "segmenter/config.py").read_text()
+    assert "crf=None" in (own_run / "segmenter/config.py").read_text()
 
 
-def test_a_lost_mask_is_made_again(dino_run, moved_run, data):
-    (moved_run / "masks/shapes_0003.png").unlink()
-    assert run_dino(data, moved_run) == 0
-    assert masks_of(moved_run / "masks") == masks_of(dino_run / "masks")
+def test_a_lost_mask_is_made_again(dino_run, own_run, data):
+    (own_run / "masks/shapes_0003.png").unlink()
+    assert run_dino(data, own_run) == 0
+    assert masks_of(own_run / "masks") == masks_of(dino_run / "masks")
 
 
 def test_photos_of_any_name_shape_and_mode(tmp_path):
@@ -64,8 +72,9 @@ def test_photos_of_any_name_shape_and_mode(tmp_path):
     exif[0x0112] = 6
     Image.new("CMYK", (4000, 3000), "red").save(folder / "large.jpg", exif=exif)
     Image.new("L", (9, 300)).save(folder / "flat.tif")
+    Image.new("RGB", (20000, 50), "blue").save(folder / "strip.jpg")
     Image.new("RGBA", (1, 1)).save(folder / "dot.png")
-    rows = "a/1,dog\nb/1,\nIMG 01.v2,dog;cat\né,cat\nlarge,dog\nflat,cat\ndot,dog\n"
+    rows = "a/1,dog\nb/1,\nIMG 01.v2,dog;cat\né,cat\nlarge,dog\nflat,cat\ndot,dog\nstrip,cat\n"
     (folder / "tags.csv").write_text(f"image,tags\n{rows}", encoding="utf-8")
     for _ in range(2):  # the second time, the run's own masks lie among the photos
         assert run_dino(folder, folder / "run", "--tags", folder / "tags.csv") == 0
@@ -74,6 +83,7 @@ def test_photos_of_any_name_shape_and_mode(tmp_path):
     assert sizes == {
         **dict.fromkeys(["a/1.png", "b/1.png", "IMG 01.v2.png", "é.png"], (16, 12)),
         **{"large.png": (3000, 4000), "flat.png": (9, 300), "dot.png": (1, 1)},
+        "strip.png": (20000, 50),
     }
     assert not read_mask(masks / "b/1.png").any()
     assert set(np.unique(read_mask(masks / "é.png"))) <= {0, 1}
@@ -123,7 +133,7 @@ def test_too_little_disk_stops_a_run_before_it_starts(data, tmp_path, monkeypatc
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**6))
     assert run_dino(data, tmp_path / "run") == 2
     assert "GB free" in capsys.readouterr().err
-    assert json.loads((tmp_path / "run/run.json").read_text())["stages"] == {}
+    assert not (tmp_path / "run").exists()
 
 
 def test_faulty_true_masks_stop_a_run_before_it_starts(data, tmp_path, capsys):

@@ -6,6 +6,7 @@ from PIL import Image
 
 from ipm_wsss.cli.main import main
 from ipm_wsss.store.masks import read_mask
+from support import contents, paint
 
 
 def predict(run, out, *inputs):
@@ -58,3 +59,36 @@ def test_two_images_for_one_mask_are_refused(finished_run, photos, tmp_path, cap
     assert predict(finished_run, tmp_path / "out", photos) == 2
     error = capsys.readouterr().err
     assert "wide.jpg" in error and "wide.png" in error
+
+
+@pytest.mark.parametrize("folder", ["masks", "masks/new", "corrections", "features"])
+def test_a_runs_own_folders_take_no_predictions(own_run, shapes, capsys, folder):
+    before = contents(own_run)
+    assert predict(own_run, own_run / folder, shapes / "JPEGImages") == 2
+    assert "holds a run's own results" in capsys.readouterr().err
+    assert contents(own_run) == before
+    assert predict(own_run, own_run / "predicted", shapes / "JPEGImages/shapes_0000.jpg") == 0
+
+
+@pytest.mark.parametrize("name", ["wide.png", "wide.overlay.jpg"])
+def test_an_edited_prediction_is_never_overwritten(dino_run, photos, tmp_path, capsys, name):
+    arguments = [
+        "predict",
+        str(dino_run),
+        str(photos),
+        "--out",
+        str(tmp_path / "out"),
+        "--overlays",
+    ]
+    assert main(arguments) == 0
+    file = tmp_path / "out" / name
+    if name.endswith(".png"):
+        paint(file, 255)
+    else:
+        with Image.open(file) as overlay:
+            overlay.paste("red", (0, 0, 8, 8))
+            overlay.save(file, comment=overlay.info["comment"])
+    before = contents(tmp_path / "out")
+    assert main(arguments) == 2
+    assert f"{name} was edited" in capsys.readouterr().err
+    assert contents(tmp_path / "out") == before

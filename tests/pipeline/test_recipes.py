@@ -11,7 +11,8 @@ from PIL import Image
 
 from ipm_wsss.cli.main import main
 from ipm_wsss.engine.config import parse_options
-from ipm_wsss.pipeline.plan import Choices, plan, unused_options
+from ipm_wsss.pipeline.choices import Choices
+from ipm_wsss.pipeline.plan import plan, unused_options
 from support import masks_of, skipped, stages, tiny, two_ranks, weights
 
 OWN_SALIENCY = ["features", "prototypes", "objects", "saliency"]

@@ -62,7 +62,7 @@ def test_a_run_killed_in_each_stage_and_moved(recipe, options, fixture, request,
         process.start()
         process.join()
         assert process.exitcode == -signal.SIGKILL, stage
-        assert stage not in stages(out)
+        assert not (out / "metrics.json").exists() or stage not in stages(out)
         out = Path(shutil.move(out, tmp_path / f"after {stage}"))
     assert main(arguments()) == 0
     for folder in ("masks", "validation"):
@@ -91,12 +91,12 @@ def test_a_full_disk(dino_run, shapes, tmp_path, monkeypatch, capsys, stage):
     assert kept == {path: path.stat().st_mtime_ns for path in kept}
 
 
-def test_an_error_in_a_loaders_worker_fails_the_run(data, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(torch, "get_num_threads", lambda: 12)
+def test_an_error_in_a_loaders_worker_fails_the_run(data, tmp_path, loader_workers, capsys):
     photo = data / "JPEGImages/shapes_0002.jpg"
     content = photo.read_bytes()
     table = content.index(b"\xff\xc4") + 5  # a Huffman table, which only decoding reads
     photo.write_bytes(content[:table] + b"\xff" * 16 + content[table + 16 :])
     assert run_dino(data, tmp_path / "run") == 2
     error = capsys.readouterr().err
-    assert "features" in error and "shapes_0002.jpg" in error and "Traceback" not in error
+    assert "features" in error and "Traceback" not in error
+    assert error.splitlines()[-1].startswith("error: ") and "shapes_0002.jpg" in error

@@ -53,12 +53,13 @@ def test_a_moved_run_on_moved_data_redoes_nothing(moved_run, data, finished_run,
 
 
 def test_a_new_threshold_redoes_only_what_follows(moved_run, data, capsys):
-    options = ["masks.model.refiners.walk.threshold=2"]
+    options = ["masks.model.refiners.walk.threshold=1"]
     assert run(data, moved_run, "--until", "masks", options=options) == 0
     assert skipped(capsys) == STAGES[:5]
     assert {v for mask in masks_of(moved_run / "masks").values() for r in mask for v in r} == {0}
     assert list(stages(moved_run)) == STAGES[:6]
     assert not (moved_run / "segmenter").exists()  # it learnt from the old masks
+    assert (moved_run / "replaced/segmenter/weights.pth").exists()
 
 
 def test_stopping_at_the_masks_keeps_a_segmenter_that_still_fits_them(moved_run, data):
@@ -134,7 +135,7 @@ def test_someones_folder_is_left_alone(data, tmp_path, capsys):
         (["--segmenter", "deeplab"], "deeplabv2-r101, deeplabv2-r50"),
         (["--truth", "nowhere"], "does not exist"),
         (["--nproc", "4"], "smallest batch"),
-        (["--cfg-options", "model.bakbone.depth=1"], "no stage has this setting"),
+        (["--cfg-options", "model.bakbone.depth=1"], "no stage reads this setting"),
         (["--cfg-options", "segmenter.model.backbone.weights=gone.pth"], "no weights file"),
     ],
 )

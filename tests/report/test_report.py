@@ -42,9 +42,13 @@ def test_chromium_shows_names_as_text_and_fetches_nothing(awkward_run, tmp_path)
 
 
 def test_a_spreadsheet_sees_names_as_text(awkward_run):
-    with (awkward_run / "suspects.csv").open(newline="") as file:
+    with (awkward_run / "suspects.csv").open(newline="", encoding="utf-8-sig") as file:
         rows = {row["image"]: row["tags"] for row in csv.DictReader(file)}
     assert rows == {"'=a.jpg": SCRIPT, "<img src=x>.jpg": "'=1+1"}
+
+
+def test_excel_is_told_that_the_suspects_are_utf8(awkward_run):
+    assert (awkward_run / "suspects.csv").read_bytes().startswith(b"\xef\xbb\xbfimage,")
 
 
 def verdict(mask, seeded):

@@ -10,8 +10,8 @@ from ipm_wsss.errors import InputError
 from ipm_wsss.store.files import atomic
 from ipm_wsss.store.images import read_photo
 from ipm_wsss.store.masks import read_mask, write_mask
-from ipm_wsss.store.run_folder import open_run
 from ipm_wsss.store.weights import load_weights, locate_weights, read_checkpoint
+from ipm_wsss.store.workshop import Workshop
 
 
 def test_a_failed_write_leaves_the_old_file_alone(tmp_path):
@@ -69,11 +69,15 @@ def test_hub_weights_load_by_name_and_a_failure_says_what_to_do(tmp_path, monkey
 
 
 def test_a_run_folder_has_one_user_at_a_time(tmp_path):
-    with open_run(tmp_path), pytest.raises(InputError, match="Another run"), open_run(tmp_path):
-        pass
+    with Workshop(tmp_path) as first:
+        first.begin({})
+        with pytest.raises(InputError, match="Another run"):
+            Workshop(tmp_path)
+    with Workshop(tmp_path) as second:
+        assert second.manifest == first.manifest
 
 
 def test_a_newer_format_is_refused(tmp_path):
     (tmp_path / "run.json").write_text('{"ipm_wsss_run_format": 99, "stages": {}}')
-    with pytest.raises(InputError, match="newer"), open_run(tmp_path):
-        pass
+    with pytest.raises(InputError, match="newer"):
+        Workshop(tmp_path)

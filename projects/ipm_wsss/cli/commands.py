@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -15,19 +16,15 @@ def demo(args: Namespace) -> None:
 
 def run(args: Namespace) -> None:
     from ..engine.config import parse_options
-    from ..pipeline.plan import Choices
+    from ..pipeline.choices import Choices
     from ..pipeline.run import run
 
     refiners = None
     if args.refiners is not None:
         refiners = [] if args.refiners == "none" else _names(args.refiners)
-    options = parse_options(args.cfg_options)
-    choices = Choices(
-        args.recipe, args.schedule, refiners, args.segmenter, args.seed, options, args.saliency
-    )
-    metrics = run(
-        args.data, args.out, choices, args.tags, args.truth, args.until, args.keep_cache, args.nproc
-    )
+    given: dict = vars(args) | dict(refiners=refiners, options=parse_options(args.cfg_options))
+    choices = Choices(**{field.name: given[field.name] for field in fields(Choices)})
+    metrics = run(args.data, args.out, choices, args.until, args.keep_cache, args.nproc)
     _print_results(metrics, args.out)
 
 
@@ -70,13 +67,13 @@ def prepare(args: Namespace) -> None:
 def table(args: Namespace) -> None:
     from ..engine.config import parse_options
     from ..paper.tables import Study, table
-    from ..pipeline.plan import Choices
+    from ..pipeline.choices import Choices
 
     options = parse_options(args.cfg_options)
-    choices = Choices(schedule=args.schedule, options=options, saliency=args.saliency)
+    choices = Choices(schedule=args.schedule or "short", options=options, saliency=args.saliency)
     study = Study(args.data, args.out, choices, args.nproc)
     text = table(args.number, study, _names(args.rows) if args.rows else (), args.seeds)
-    print(f"Table {args.number}: ours on {args.data}, with the {args.schedule} schedule.")
+    print(f"Table {args.number}: ours on {args.data}, with the {choices.schedule} schedule.")
     print(f"The paper's figures are on the full VOC2012.\n\n{text}")
 
 
@@ -92,10 +89,10 @@ def _names(listed: str) -> list[str]:
 
 
 def _print_results(metrics: dict[str, Any], out: Path) -> None:
-    print(f"\n{'stage':<10}  {'seconds':>7}  {'mIoU':>5}")
+    print(f"\n{'stage':<17}  {'seconds':>7}  {'mIoU':>5}")
     for name, stage in metrics["stages"].items():
         scored = f"  {stage['mIoU']:5.1f}  on {stage['images']} images" if "mIoU" in stage else ""
-        print(f"{name:<10}  {stage['seconds']:7.0f}{scored}")
+        print(f"{name:<17}  {stage['seconds']:7.0f}{scored}")
     print(f"\nMasks:      {out / 'masks'}")
     if "saliency" in metrics:
         own = metrics["saliency"] == "own"

@@ -15,7 +15,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--tags",
-        type=Path,
         metavar="FILE",
         help="a CSV or TSV table, COCO's JSON, or a folder of VOC XML",
     )
@@ -25,7 +24,7 @@ def check(args: argparse.Namespace) -> None:
     from ..datasets.check import advice, check_images, class_counts
     from ..datasets.readers import read_collection
 
-    collection = read_collection(args.data, args.tags)
+    collection = read_collection(args.data, Path(args.tags) if args.tags else None)
     records, classes = collection.training, collection.classes
     for note in advice(collection):
         print(f"note: {note}", file=sys.stderr)

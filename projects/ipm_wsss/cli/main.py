@@ -43,7 +43,6 @@ def _parser() -> argparse.ArgumentParser:
     )
     run.add_argument(
         "--recipe",
-        default="dino",
         help="dino (default), dino-base, irnet, seam or eps; with IPM, such as irnet-ipm",
     )
     run.add_argument(
@@ -55,12 +54,13 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--until", choices=["masks"], help="stop before the segmenter")
     run.add_argument(
         "--truth",
-        type=Path,
         metavar="DIR",
         help="true masks, for scoring only (default: DATA/SegmentationClass)",
     )
     run.add_argument(
-        "--keep-cache", action="store_true", help="keep the features, to try other settings quickly"
+        "--keep-cache",
+        action="store_true",
+        help="keep the features even if they fill much of the disk",
     )
     run.add_argument("--seed", type=_within(0, 2**31 - 1), default=0, metavar="N")
     _add_training(run)
@@ -136,12 +136,9 @@ def _add_training(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--schedule",
         choices=["paper", "short"],
-        default="short",
         help="the published settings, or ones that fit a laptop's CPU (default)",
     )
-    parser.add_argument(
-        "--saliency", type=Path, metavar="DIR", help="maps for eps, which else makes its own"
-    )
+    parser.add_argument("--saliency", metavar="DIR", help="maps for eps, which else makes its own")
     parser.add_argument(
         "--nproc", type=_within(1, 1024), default=1, metavar="N", help="processes: one a GPU"
     )

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable
 
-from ..errors import InputError
+from ..errors import InputError, unusable_paths
 
 
 def add_cfg_options(parser: argparse.ArgumentParser, summary: str) -> None:
@@ -20,11 +20,16 @@ def exit_status(work: Callable[[], object]) -> int:
     # Huge pages spare the kernel a fault for every 4 KB of every feature map on a CPU.
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     try:
-        work()
+        with unusable_paths():
+            work()
+            sys.stdout.flush()
     except InputError as error:
         # A data loader's worker puts its own traceback before the message.
         print(f"error: {str(error).rpartition('InputError: ')[2].strip()}", file=sys.stderr)
         return 2
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise

@@ -21,6 +21,7 @@ def test() -> int:
     args = parser.parse_args()
 
     def work() -> None:
+        import numpy as np
         from mmengine.dist import is_main_process
 
         from ..store.files import write_json
@@ -28,7 +29,7 @@ def test() -> int:
         loading = {"load_from": args.checkpoint} if args.checkpoint else {}
         metrics = _execute("test", args, loading | {"resume": False})
         if args.out and is_main_process():
-            write_json(args.out, metrics)
+            write_json(args.out, {name: np.asarray(v).tolist() for name, v in metrics.items()})
 
     return exit_status(work)
 
@@ -40,17 +41,22 @@ def _parser(description: str) -> argparse.ArgumentParser:
     add_cfg_options(parser, "override the config, such as data_root=FOLDER or run_dir=FOLDER")
     parser.add_argument(
         "--launcher",
-        choices=["none", "pytorch"],
-        help="accepted as in MMSegmentation; torchrun is recognised without it",
+        choices=["none", "pytorch", "slurm", "mpi"],
+        help="as in MMSegmentation; torchrun is recognised without it",
     )
     return parser
 
 
 def _execute(action: str, args: argparse.Namespace, settings: dict[str, Any]) -> Any:
     from ..engine import runner
-    from ..engine.config import parse_options, read_config, resolve
+    from ..engine.config import merge, parse_options, read_config
+    from ..engine.portable_runner import run_stock
+    from ..engine.settings import check_option
 
-    options = parse_options(args.cfg_options) | settings
-    if args.work_dir:
-        options["work_dir"] = args.work_dir
-    return getattr(runner, action)(resolve(read_config(args.config), options))
+    options = parse_options(args.cfg_options)
+    ours = (config := read_config(args.config)).get("runner_type") == runner.StageRunner.__name__
+    for key in options if ours else ():
+        check_option(key, config, folders=True)
+    options |= settings | dict(launcher=args.launcher)
+    merge(config, options | (dict(work_dir=args.work_dir) if args.work_dir else {}))
+    return getattr(runner, action)(config) if ours else run_stock(config, action)

@@ -1,12 +1,14 @@
 """Rescaling and cropping as IRNet and DeepLab-v2 do them."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from mmcv.transforms import BaseTransform
 from mmseg.registry import TRANSFORMS
 from PIL import Image
 
+from ..ranges import Count, Positive
 from ..store.images import Pixels
 from ..structures import IGNORE, Size
 
@@ -33,7 +35,7 @@ def rescale(results: dict, ratio: float, interpolation: str = "bicubic") -> dict
 class RandomLongSide(BaseTransform):
     """Scale the long side to a whole number drawn from `between`, both ends included."""
 
-    def __init__(self, between: tuple[int, int]) -> None:
+    def __init__(self, between: tuple[Count, Count]) -> None:
         self.between = between
 
     def transform(self, results: dict) -> dict:
@@ -47,9 +49,9 @@ class RandomRatio(BaseTransform):
 
     def __init__(
         self,
-        between: tuple[float, float] = (1, 1),
-        among: Sequence[float] = (),
-        interpolation: str = "bicubic",
+        between: tuple[Positive, Positive] = (1, 1),
+        among: Sequence[Positive] = (),
+        interpolation: Literal["nearest", "bilinear", "bicubic", "lanczos"] = "bicubic",
     ) -> None:
         self.between, self.among, self.interpolation = between, among, interpolation
 
@@ -66,7 +68,7 @@ class RandomCanvasCrop(BaseTransform):
     AffinityNet's canvas is `black` instead.
     """
 
-    def __init__(self, size: int, top_left: bool = False, black: bool = False) -> None:
+    def __init__(self, size: Count, top_left: bool = False, black: bool = False) -> None:
         self.size, self.top_left, self.colour = size, top_left, 0 if black else _MEAN_BGR
 
     def transform(self, results: dict) -> dict:

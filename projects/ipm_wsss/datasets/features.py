@@ -1,67 +1,66 @@
-"""Transforms that put an image's stored features in the place of the image."""
-
-from pathlib import Path
+"""Transforms on an image's stored features, which travel as `features` [C, h, w]."""
 
 import numpy as np
+import torch
 from mmcv.transforms import BaseTransform
 from mmseg.registry import TRANSFORMS
 
-from ..store.masks import mask_path, read_mask
+from ..ranges import Count, Rate
 from ..store.patches import patches_path, read_patches
-from .loading import check_mask_size, made_earlier
+from .loading import input_folder, made_earlier, stored_mask
 
 
 @TRANSFORMS.register_module()
 class LoadFeatures(BaseTransform):
-    """What the `features` stage wrote to `folder`, as `img` [h, w, C] and `attention` [h, w]."""
+    """What a frozen backbone saw, from the input `features`. If `optional`, there need be none."""
 
-    def __init__(self, folder: str) -> None:
-        self.folder = Path(folder)
+    def __init__(self, folder: str | None = None, optional: bool = False) -> None:
+        self.folder, self.optional = folder, optional
 
     def transform(self, results: dict) -> dict:
-        patches, size = read_patches(made_earlier(patches_path(self.folder, results["image_id"])))
-        features = patches.features.permute(1, 2, 0).numpy()
-        results.update(img=features, img_shape=features.shape[:2], ori_shape=size, seg_fields=[])
-        return dict(results, attention=patches.attention)
+        if self.optional and not (self.folder or "features" in results.get("inputs", ())):
+            return results
+        folder = input_folder(results, "features", self.folder)
+        patches, size = read_patches(made_earlier(patches_path(folder, results["image_id"])))
+        return dict(results, features=patches.features, attention=patches.attention, ori_shape=size)
 
 
 @TRANSFORMS.register_module()
 class SamplePatches(BaseTransform):
-    """`count` random patches as an image of one row, whatever the shape of their grid.
+    """`count` random patches as a grid of one row, whatever the shape of their own.
 
-    Each takes the label of one random pixel within it, from the folder `masks`. `dropout`
+    Each takes the label of one random pixel within it, from the input `masks`. `dropout`
     is done here, not in the network, so that it too follows from the sample's own seed.
     """
 
-    def __init__(self, count: int, masks: str, dropout: float = 0) -> None:
-        self.count, self.masks, self.dropout = count, Path(masks), dropout
+    def __init__(self, count: Count, masks: str | None = None, dropout: Rate = 0) -> None:
+        self.count, self.masks, self.dropout = count, masks, dropout
 
     def transform(self, results: dict) -> dict:
-        path = made_earlier(mask_path(self.masks, results["image_id"]))
-        mask = check_mask_size(read_mask(path), path, results)
         places = np.random.random((2, 1, self.count))
-        for key, array in (("img", results["img"]), ("gt_seg_map", mask)):
-            rows, columns = (places * np.reshape(array.shape[:2], (2, 1, 1))).astype(int)
-            results[key] = array[rows, columns]
+        grids = results["features"].permute(1, 2, 0).numpy(), stored_mask(results, self.masks)
+        features, labels = (
+            grid[tuple((places * np.reshape(grid.shape[:2], (2, 1, 1))).astype(int))]
+            for grid in grids
+        )
         if self.dropout:
-            kept = (
-                np.random.randint(256, size=results["img"].shape, dtype=np.uint8)
-                >= 256 * self.dropout
-            )
-            results["img"] *= kept / np.float32(1 - self.dropout)
-        return dict(results, img_shape=(1, self.count), seg_fields=["gt_seg_map"])
+            kept = np.random.randint(256, size=features.shape, dtype=np.uint8) >= 256 * self.dropout
+            features *= kept / np.float32(1 - self.dropout)
+        return dict(
+            results, features=torch.from_numpy(features).permute(2, 0, 1), gt_seg_map=labels
+        )
 
 
 @TRANSFORMS.register_module()
 class RandomPatchWindow(BaseTransform):
     """A random square of `size` patches. A smaller grid is repeated to fill it."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: Count) -> None:
         self.size = size
 
     def transform(self, results: dict) -> dict:
         rows, columns = (
             (np.random.randint(max(side - self.size, 0) + 1) + np.arange(self.size)) % side
-            for side in results["img_shape"]
+            for side in results["features"].shape[1:]
         )
-        return dict(results, img=results["img"][rows][:, columns], img_shape=(self.size, self.size))
+        return dict(results, features=results["features"][:, rows][:, :, columns])

@@ -4,12 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import torch
 from mmcv.transforms import BaseTransform
+from mmengine.structures import PixelData
 from mmseg.datasets.transforms import PackSegInputs
 from mmseg.registry import TRANSFORMS
 from PIL import Image
 
 from ..errors import InputError
+from ..ranges import Count
 from ..store.cams import cam_path, read_cam
 from ..store.images import Pixels, read_photo
 from ..store.masks import mask_path, read_mask
@@ -22,7 +25,7 @@ from .augmentation import rescale, resize_mask
 class LoadPhoto(BaseTransform):
     """The image as displayed, in MMSegmentation's BGR order, shrunk to `max_side` if larger."""
 
-    def __init__(self, max_side: int = 512) -> None:
+    def __init__(self, max_side: Count = 512) -> None:
         self.max_side = max_side
 
     def transform(self, results: dict) -> dict:
@@ -37,62 +40,83 @@ class LoadPhoto(BaseTransform):
 
 @TRANSFORMS.register_module()
 class LoadPseudoMask(BaseTransform):
-    """A mask that an earlier stage wrote to `folder`, as the training target."""
+    """The input `masks`, as the training target."""
 
-    def __init__(self, folder: str) -> None:
-        self.folder = Path(folder)
+    def __init__(self, folder: str | None = None) -> None:
+        self.folder = folder
 
     def transform(self, results: dict) -> dict:
-        path = made_earlier(mask_path(self.folder, results["image_id"]))
-        mask = check_mask_size(read_mask(path), path, results)
-        results["gt_seg_map"] = resize_mask(mask, results["img_shape"])
+        results["gt_seg_map"] = resize_mask(stored_mask(results, self.folder), results["img_shape"])
         results["seg_fields"].append("gt_seg_map")
         return results
 
 
 @TRANSFORMS.register_module()
 class LoadSaliency(BaseTransform):
-    """The saliency map in `folder`, of any size, as the training target."""
+    """The input `saliency`, whose maps may be of any size."""
 
-    def __init__(self, folder: str) -> None:
-        self.maps = SaliencyFolder(Path(folder))
+    def __init__(self, folder: str | None = None) -> None:
+        self.folder = folder
+        self._maps: SaliencyFolder | None = None
 
     def transform(self, results: dict) -> dict:
-        levels = Image.fromarray(read_saliency(self.maps.path(results["image_id"])))
+        self._maps = self._maps or SaliencyFolder(input_folder(results, "saliency", self.folder))
+        levels = Image.fromarray(read_saliency(self._maps.path(results["image_id"])))
         size = results["img_shape"][::-1]
-        results["gt_seg_map"] = np.array(levels.resize(size, Image.Resampling.BILINEAR))
-        results["seg_fields"].append("gt_seg_map")
+        results["saliency"] = np.array(levels.resize(size, Image.Resampling.BILINEAR))
+        results["seg_fields"].append("saliency")
         return results
 
 
 @TRANSFORMS.register_module()
 class LoadSeeds(BaseTransform):
-    """The Cam that an earlier stage wrote to `folder`, with any stored `features`."""
+    """The Cam in the input `seeds`. It carries the input `features`, if there is one."""
 
-    def __init__(self, folder: str, features: str | None = None) -> None:
-        self.folder, self.features = Path(folder), features
+    def __init__(self, folder: str | None = None, features: str | None = None) -> None:
+        self.folder, self.features = folder, features
 
     def transform(self, results: dict) -> dict:
-        path = made_earlier(cam_path(self.folder, results["image_id"]))
+        image_id = results["image_id"]
+        path = made_earlier(cam_path(input_folder(results, "seeds", self.folder), image_id))
         cam = read_cam(path)
-        if (tuple(cam.class_ids.tolist()), cam.image_size) != (
-            results["tags"],
-            results["ori_shape"],
-        ):
+        made_for = (tuple(cam.class_ids.tolist()), cam.image_size)
+        if made_for != (results["tags"], results["ori_shape"]):
             raise InputError(f"{path} was made for other tags or another image. Make it again.")
-        if self.features:
-            stored = made_earlier(patches_path(Path(self.features), results["image_id"]))
+        if features := self.features or results.get("inputs", {}).get("features"):
+            stored = made_earlier(patches_path(Path(features), image_id))
             cam = replace(cam, features=read_patches(stored)[0].features)
         return dict(results, seeds=cam)
 
 
 @TRANSFORMS.register_module()
 class PackTaggedInputs(PackSegInputs):
-    """MMSegmentation's packing, which also keeps the id, the tags, seeds and attention."""
+    """MMSegmentation's packing, which also keeps the id, the tags and what stages stored.
+
+    Where no photo was loaded, the stored features are the model's input.
+    """
 
     def __init__(self) -> None:
-        ours = ("image_id", "tags", "seeds", "attention")
-        super().__init__((*ours, "img_path", "ori_shape", "img_shape"))
+        super().__init__(
+            ("image_id", "tags", "img_path", "ori_shape", "img_shape", "flip", "flip_direction")
+        )
+
+    def transform(self, results: dict) -> dict:
+        packed = super().transform(results)
+        sample = packed["data_samples"]
+        sample.set_data({k: results[k] for k in ("features", "attention", "seeds") if k in results})
+        if "saliency" in results:
+            sample.saliency = PixelData(data=torch.tensor(results["saliency"][None].copy()))
+        if "inputs" not in packed:
+            packed["inputs"] = results["features"].contiguous()
+        return packed
+
+
+def input_folder(results: dict, name: str, given: str | None) -> Path:
+    """The folder that a transform was `given`, or else the data set's input of that name."""
+    folder = given or results.get("inputs", {}).get(name)
+    if not folder:
+        raise InputError(f"The pipeline reads {name}, but the data set's `inputs` name no folder.")
+    return Path(folder)
 
 
 def made_earlier(path: Path) -> Path:
@@ -101,7 +125,9 @@ def made_earlier(path: Path) -> Path:
     return path
 
 
-def check_mask_size(mask: Pixels, path: Path, results: dict) -> Pixels:
+def stored_mask(results: dict, folder: str | None) -> Pixels:
+    path = made_earlier(mask_path(input_folder(results, "masks", folder), results["image_id"]))
+    mask = read_mask(path)
     if mask.shape != results["ori_shape"]:
         raise InputError(f"{path} is not the size of {results['img_path']}.")
     return mask

@@ -3,32 +3,47 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from mmengine.dataset import BaseDataset
 from mmseg.registry import DATASETS
 
-from ..errors import InputError, unknown
+from ..errors import InputError, require_no_loop, unknown
+from ..store.listing import LISTING_FILE, read_listing
 from ..store.masks import PALETTE
+from .class_order import keeping_values
 from .readers import read_collection
+
+VOC2012 = "data/VOCdevkit/VOC2012"
 
 
 @DATASETS.register_module()
 class TaggedImageDataset(BaseDataset):
     """The training images with their tags or, with `split="val"`, the held-out ones without.
 
-    `data_root` and `tags_file` are what `ipm-wsss run` takes as DATA and --tags.
+    Args:
+        data_root, tags_file: What `ipm-wsss run` takes as DATA and --tags.
+        inputs: The folders of earlier stages, by the names that transforms know them by.
+        classes: Names by mask value, which keep their values. Others come after them.
     """
 
     def __init__(
         self,
-        data_root: str,
+        data_root: str = VOC2012,
         tags_file: str | None = None,
         pipeline: Sequence[dict] = (),
-        split: str = "train",
+        split: Literal["train", "val"] = "train",
+        inputs: dict[str, str] | None = None,
+        classes: Sequence[str] | None = None,
     ) -> None:
-        collection = read_collection(Path(data_root), Path(tags_file) if tags_file else None)
+        data, self._inputs = Path(data_root), dict(inputs or {})
+        require_no_loop(data, tags_file)
+        if data.name == LISTING_FILE:
+            collection = read_listing(data)[0]
+        else:
+            collection = read_collection(data, Path(tags_file) if tags_file else None)
+            collection = keeping_values(collection, classes or (), data)
         if collection.problems:
             raise InputError.listing(collection.problems)
         splits = dict(train=collection.training, val=collection.held_out)
@@ -44,7 +59,12 @@ class TaggedImageDataset(BaseDataset):
 
     def load_data_list(self) -> list[dict]:
         return [
-            dict(image_id=record.id, img_path=str(record.image), tags=record.tags)
+            dict(
+                image_id=record.id,
+                img_path=str(record.image),
+                tags=record.tags,
+                inputs=self._inputs,
+            )
             for record in self._records
         ]
 

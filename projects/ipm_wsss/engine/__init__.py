@@ -1,1 +1,1 @@
-"""MMEngine parts: config loading, the Runner, its training loop and its hooks."""
+"""MMEngine parts: configs and their checks, the Runner, its loops and its hooks."""

@@ -11,7 +11,8 @@ import torch
 from mmengine.runner import Runner, TestLoop
 from mmseg.registry import LOOPS
 
-from .runner import on_gpu
+from ..ranges import Count
+from .portable_runner import on_gpu
 
 
 @LOOPS.register_module()
@@ -22,7 +23,7 @@ class ConcurrentTestLoop(TestLoop):
     order, from one. On a GPU there is one batch at a time.
     """
 
-    def __init__(self, runner: Runner, dataloader: Any, evaluator: Any, threads: int = 4) -> None:
+    def __init__(self, runner: Runner, dataloader: Any, evaluator: Any, threads: Count = 4) -> None:
         super().__init__(runner, dataloader, evaluator)
         self.threads = threads
 

@@ -1,5 +1,6 @@
-"""From a config file and `--cfg-options` to a config that is ready for the Runner."""
+"""Config files, and `--cfg-options` for them."""
 
+from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,69 +9,67 @@ from mmengine.config import Config, DictAction
 
 from ..errors import InputError
 
-# A path in a config may start with one of these in braces. MMEngine's own variables
-# cannot do this: overriding one does not change the dicts already built from it.
-_FOLDERS = ("data_root", "run_dir", "saliency_dir")
+ABSENT: Any = object()
+
+_PATH_ENDINGS = ("_root", "weights", "_dir", "_file", "_from", "folder", "truth")
 
 
 def parse_options(pairs: Sequence[str]) -> dict[str, Any]:
     """`KEY=VALUE` arguments, typed as in MMSegmentation's tools."""
-    options = {}
+    parsed = Namespace(options={})
     for pair in pairs:
         key, equals, text = pair.partition("=")
         if not (key and equals):
             raise InputError(f"--cfg-options takes KEY=VALUE, not {pair!r}.")
         # MMEngine's parser drops spaces and splits at commas, which would mangle a path.
-        is_path = key.endswith(("_root", "weights", "_dir", "_file", "_from", "folder", "truth"))
+        if key.endswith(_PATH_ENDINGS) and text != "None":
+            parsed.options[key] = text
+            continue
         try:
-            literal = is_path and text != "None"
-            options[key] = text if literal else DictAction._parse_iterable(text)
+            DictAction([], "options")(None, parsed, [pair])
         except AssertionError as error:
             raise InputError(f"--cfg-options {pair!r} has unbalanced brackets.") from error
-    return options
+    return parsed.options
 
 
-def read_config(path: str | Path) -> Config:
+def read_config(path: str | Path, options: Mapping[str, Any] | None = None) -> Config:
     if not Path(path).is_file():
         raise InputError(f"There is no config file at {path}.")
-    return Config.fromfile(str(path), import_custom_modules=False)
+    try:
+        config = Config.fromfile(str(path), import_custom_modules=False)
+    except Exception as error:  # it is a program, and can fail in any way
+        raise InputError(f"Cannot read the config {path}: {error}") from error
+    merge(config, options or {})
+    return config
 
 
 def merge(config: Config, options: Mapping[str, Any]) -> None:
-    try:
-        config.merge_from_dict(dict(options))
-    except (KeyError, TypeError) as error:
-        raise InputError(f"--cfg-options does not fit the config: {error}") from error
+    for key, value in options.items():
+        try:
+            config.merge_from_dict({key: str(value) if isinstance(value, Path) else value})
+        except (KeyError, TypeError) as error:
+            raise InputError(f"The setting {key} does not fit the config: {error}") from error
 
 
-def resolve(config: Config, options: Mapping[str, Any]) -> Config:
-    """A copy of `config` with `options` merged in and its folders filled in."""
-    config = Config(config.to_dict())
-    merge(config, options)
-    folders = {f"{{{name}}}": str(config[name]) for name in _FOLDERS if name in config}
-
-    def fill(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: fill(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return type(value)(map(fill, value))
-        if isinstance(value, str):
-            head, slash, tail = value.partition("/")
-            return folders.get(head, head) + slash + tail
-        return value
-
-    folders["{saliency_dir}"] = fill(folders.get("{saliency_dir}"))  # by default within the run
-    return Config(fill(config.to_dict()))
+def changed(config: Config, options: Mapping[str, Any] | None = None) -> Config:
+    """A copy. It is not formatted when printed: the logs print it often, and yapf is slow."""
+    copy = Config(config.to_dict(), format_python_code=False)
+    merge(copy, options or {})
+    return copy
 
 
-def stages_read(settings: Any) -> set[str]:
-    """The folders under `{run_dir}` that an unresolved config, or a part of one, names."""
-    if isinstance(settings, dict):
-        settings = list(settings.values())
-    if isinstance(settings, list | tuple):
-        return set().union(*map(stages_read, settings))
-    head, *folders = settings.split("/") if isinstance(settings, str) else [""]
-    return set(folders[:1]) if head == "{run_dir}" else set()
+def lookup(config: Any, dotted: str) -> Any:
+    """The value under a key as `--cfg-options` spells it, or `ABSENT`."""
+    for part in dotted.split("."):
+        try:
+            config = config[int(part) if isinstance(config, list | tuple) else part]
+        except (KeyError, IndexError, TypeError, ValueError):
+            return ABSENT
+    return config
+
+
+def config_text(config: Config) -> str:
+    return Config(config.to_dict()).pretty_text
 
 
 def set_num_classes(model: dict, num_classes: int) -> None:

@@ -5,6 +5,7 @@ from mmengine.runner import IterBasedTrainLoop, Runner
 from mmseg.registry import DATASETS, LOOPS
 
 from ..errors import InputError
+from ..ranges import Count, Positive, Whole
 
 
 @LOOPS.register_module()
@@ -15,15 +16,17 @@ class GlobalBatchTrainLoop(IterBasedTrainLoop):
         epochs: Each of floor(images / batch) steps.
         min_iters: Keeps a small data set from being trained for only a handful of steps.
         max_iters: The exact number of steps, whatever the other two say.
+        val_interval: The steps between two validations. None does not validate.
     """
 
     def __init__(
         self,
         runner: Runner,
         dataloader: dict,
-        epochs: float = 1,
-        min_iters: int = 1,
-        max_iters: int | None = None,
+        epochs: Positive = 1,
+        min_iters: Whole = 1,
+        max_iters: Count | None = None,
+        val_interval: Count | None = None,
     ) -> None:
         batch_size, (rank, world_size) = dataloader["batch_size"], get_dist_info()
         if batch_size < world_size:
@@ -33,11 +36,11 @@ class GlobalBatchTrainLoop(IterBasedTrainLoop):
             )
         dataset = DATASETS.build(dataloader["dataset"])
         if max_iters is None:
-            max_iters = max(round(epochs * (len(dataset) // batch_size)), min_iters)
+            max_iters = max(round(epochs * (len(dataset) // batch_size)), min_iters, 1)
         share = dict(
             dataloader,
             dataset=dataset,
             batch_size=len(range(rank, batch_size, world_size)),
             sampler=dict(type="GlobalBatchSampler", batch_size=batch_size),
         )
-        super().__init__(runner, share, max_iters, val_interval=max_iters)
+        super().__init__(runner, share, max_iters, val_interval=val_interval or max_iters)

@@ -16,6 +16,7 @@ class ProgressHook(Hook):
 
     def __init__(self, label: str, later_work: float = 0) -> None:
         self.label, self.later_work = label, later_work
+        self._bar: Any = None
 
     @master_only
     def before_train(self, runner: Runner) -> None:
@@ -31,9 +32,9 @@ class ProgressHook(Hook):
     def after_test_iter(self, runner: Runner, *_: Any, **__: Any) -> None:
         self._advance(runner.test_dataloader.batch_size * runner.world_size)
 
-    @master_only
-    def after_run(self, runner: Runner) -> None:
-        self._bar.close()
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
 
     def _start(self, total: int, done: int, unit: str) -> None:
         interval = 0.2 if sys.stderr.isatty() else 30  # keep log files short
@@ -50,6 +51,8 @@ class ProgressHook(Hook):
     @master_only
     def _advance(self, amount: int) -> None:
         bar = self._bar
+        if bar.disable:  # by TQDM_DISABLE
+            return
         done = min(bar.n + amount, bar.total)
         pace = bar.format_dict["elapsed"] / (done - bar.initial)
         left = pace * (bar.total - done + bar.total * self.later_work)

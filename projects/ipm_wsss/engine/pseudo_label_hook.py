@@ -1,7 +1,7 @@
 """Writes what a model predicts during `Runner.test`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from mmengine.dist import all_gather_object
 from mmengine.hooks import Hook
@@ -11,6 +11,7 @@ from mmseg.registry import HOOKS
 from ..errors import InputError, unknown
 from ..models.base import Samples
 from ..store.cams import cam_path, write_cam
+from ..store.corrections import corrected
 from ..store.masks import mask_path, write_mask
 from ..store.patches import patches_path, write_patches
 
@@ -21,14 +22,24 @@ OUTPUT_PATHS = dict(masks=mask_path, cams=cam_path, features=patches_path)
 class PseudoLabelHook(Hook):
     """Stores each image's mask as `<out_dir>/<id>.png`, or its Cam or features as `.npz`.
 
-    The model's `test_cfg` sets the scales and the flip. The test fails unless the ranks,
-    between them, write every image exactly once.
+    The test fails unless the ranks, between them, write every image exactly once.
+
+    Args:
+        corrections: A folder of masks whose marked pixels win over the model's.
+        exact: Whether features keep all their bits, at four times the size.
     """
 
-    def __init__(self, out_dir: str, write: str = "masks") -> None:
+    def __init__(
+        self,
+        out_dir: str,
+        write: Literal["masks", "cams", "features"] = "masks",
+        corrections: str | None = None,
+        exact: bool = False,
+    ) -> None:
         if write not in OUTPUT_PATHS:
             raise unknown("kind of output", write, OUTPUT_PATHS)
         self.out_dir, self.write = Path(out_dir), write
+        self.corrections, self.exact = corrections, exact
         self._written: list[str] = []
 
     def before_test_epoch(self, runner: Runner) -> None:
@@ -47,9 +58,12 @@ class PseudoLabelHook(Hook):
             if self.write == "cams":
                 write_cam(path, sample.cam)
             elif self.write == "features":
-                write_patches(path, sample.patches, sample.ori_shape)
+                write_patches(path, sample.patches, sample.ori_shape, self.exact)
             else:
-                write_mask(path, sample.pred_sem_seg.data[0].byte().cpu().numpy())
+                mask = sample.pred_sem_seg.data[0].byte().cpu().numpy()
+                if self.corrections:
+                    mask = corrected(mask, Path(self.corrections), sample.image_id)
+                write_mask(path, mask)
             self._written.append(sample.image_id)
 
     def after_test_epoch(self, runner: Runner, metrics: dict | None = None) -> None:

@@ -9,14 +9,14 @@ from mmengine.runner import Runner
 from mmseg.registry import HOOKS
 
 from ..models.base import unwrapped
+from ..ranges import Count
+from ..store.shelf import RESUME_FILE
 from ..store.weights import write_checkpoint
-
-RESUME_FILE = "resume.pth"
 
 
 @HOOKS.register_module()
 class ResumePointHook(Hook):
-    """Replaces `resume.pth` whole every `interval` steps.
+    """Replaces `resume.pth` whole every `interval` steps and, with `save_last`, after the last.
 
     MMEngine's CheckpointHook deletes the old file before it writes the new one, remembers it by
     an absolute path, and pickles the log.
@@ -24,12 +24,13 @@ class ResumePointHook(Hook):
 
     priority = "VERY_LOW"
 
-    def __init__(self, interval: int = 200) -> None:
-        self.interval = interval
+    def __init__(self, interval: Count = 200, save_last: bool = True) -> None:
+        self.interval, self.save_last = interval, save_last
 
     @master_only
     def after_train_iter(self, runner: Runner, *_: Any, **__: Any) -> None:
-        if not self.every_n_train_iters(runner, self.interval):
+        last = self.save_last and self.is_last_train_iter(runner)
+        if not (last or self.every_n_train_iters(runner, self.interval)):
             return
         metainfo = runner.train_dataloader.dataset.metainfo
         checkpoint = dict(

@@ -7,24 +7,30 @@ from mmengine.config import Config
 from mmseg.registry import MODELS
 
 from ..errors import InputError
-from ..store.weights import WEIGHTS_FILE, load_weights
+from ..store.files import damaged
+from ..store.run import SEGMENTER, Run
+from ..store.weights import load_weights
 from .config import read_config
-from .runner import import_modules, on_gpu
-from .weights_hook import CONFIG_FILE
+from .portable_runner import on_device
+from .settings import import_modules
 
 
-def trained_in(run: Path, stage: str = "segmenter") -> tuple[Config, Path]:
-    """The config and the weights."""
-    weights = run / stage / WEIGHTS_FILE
-    if not weights.is_file():
-        raise InputError(f"{run} has no trained {stage}: {weights} is missing.")
-    return read_config(weights.with_name(CONFIG_FILE)), weights
+def trained_in(run: Run, stage: str = SEGMENTER) -> tuple[Config, Path]:
+    """The config, and the file of the weights."""
+    file, weights = run.trained(stage)
+    try:
+        config = read_config(file)
+    except InputError as error:
+        raise damaged(file) from error
+    if "train_dataloader" not in config:  # it comes late, so a file that was cut off lacks it
+        raise damaged(file)
+    return config, weights
 
 
-def load_trained(run: Path, stage: str = "segmenter") -> Any:
+def load_trained(run: Run, stage: str = SEGMENTER) -> Any:
     """What `mmseg.apis.init_model` gives, but the weights can run no code and must all fit."""
     config, weights = trained_in(run, stage)
     import_modules(config)
     model = MODELS.build(config.model)
     model.cfg, model.dataset_meta = config, load_weights(model, weights)["meta"]["dataset_meta"]
-    return model.to("cuda" if on_gpu() else "cpu").eval()
+    return on_device(model).eval()

@@ -1,10 +1,7 @@
 """What a training leaves behind: checkpoints that load without running code."""
 
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-import torch
 from mmengine.config import Config
 from mmengine.dist import master_only
 from mmengine.hooks import Hook
@@ -13,39 +10,46 @@ from mmseg.registry import HOOKS
 
 from ..errors import InputError
 from ..models.base import unwrapped
-from ..store.files import write_text
-from ..store.weights import WEIGHTS_FILE, write_checkpoint
+from ..store.files import is_whole, write_text
+from ..store.shelf import CONFIG_FILE, WEIGHTS_FILE
+from ..store.weights import WEIGHTS_FORMAT, read_checkpoint, write_checkpoint
+from .config import changed, config_text, set_num_classes
 
-CONFIG_FILE = "config.py"
-WEIGHTS_FORMAT = 1
-_CHECK_INTERVAL = 10
+
+def trained_config(config: Config, num_classes: int) -> str:
+    """The text of `config.py`: `mmseg.apis.init_model` builds the model from it as it stands."""
+    config = changed(config)
+    for key in ("work_dir", "resume", "launcher"):  # they belong to one command
+        config.pop(key, None)
+    set_num_classes(config.model, num_classes)
+    return config_text(config)
 
 
 @HOOKS.register_module()
 class FinalWeightsHook(Hook):
-    """Ends a training with `weights.pth` and `config.py` in the work directory.
-
-    One that diverges is stopped early, and leaves neither.
-    """
+    """Ends a training with `weights.pth` and, `with_config`, `config.py` in the work directory."""
 
     priority = "LOWEST"
 
-    def after_train_iter(self, runner: Runner, *_: Any, outputs: dict, **__: Any) -> None:
-        # Not at every step, which would make a GPU wait.
-        if self.every_n_train_iters(runner, _CHECK_INTERVAL) and "loss" in outputs:
-            _require_finite([outputs["loss"]])
+    def __init__(self, with_config: bool = True) -> None:
+        self.with_config = with_config
+
+    def before_train(self, runner: Runner) -> None:
+        file, method = Path(runner.work_dir, WEIGHTS_FILE), runner.cfg.get("method")
+        if method and file.is_file() and is_whole(file):
+            other = read_checkpoint(file).get("meta", {}).get("method") or method
+            if other != method:
+                raise InputError(
+                    f"{file} was trained by {other}, and {method} would overwrite it. "
+                    "Give each method a run_dir of its own."
+                )
 
     @master_only
     def after_train(self, runner: Runner) -> None:
-        model = unwrapped(runner.model)
-        state = {key: value.cpu() for key, value in model.state_dict().items()}
-        _require_finite(state.values())
-        meta = dict(format=WEIGHTS_FORMAT, dataset_meta=runner.train_dataloader.dataset.metainfo)
-        folder = Path(runner.work_dir)
-        write_text(folder / CONFIG_FILE, Config(runner.cfg.to_dict()).pretty_text)
+        state = {key: value.cpu() for key, value in unwrapped(runner.model).state_dict().items()}
+        data, folder = runner.train_dataloader.dataset.metainfo, Path(runner.work_dir)
+        if self.with_config:
+            declared = getattr(runner, "declared", runner.cfg)
+            write_text(folder / CONFIG_FILE, trained_config(declared, len(data["classes"])))
+        meta = dict(format=WEIGHTS_FORMAT, dataset_meta=data, method=runner.cfg.get("method"))
         write_checkpoint(folder / WEIGHTS_FILE, dict(meta=meta, state_dict=state))
-
-
-def _require_finite(values: Iterable[torch.Tensor]) -> None:
-    if not all(torch.isfinite(value).all() for value in values):
-        raise InputError("Training diverged. Lower optim_wrapper.optimizer.lr with --cfg-options.")

@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from ..errors import unknown
+from ..errors import require_no_loop, unknown
 
 FORMATS = ("mmseg", "onnx", "coco", "voc-submission")
 
@@ -12,7 +12,10 @@ def export(run: Path, kind: str, out: Path) -> None:
     """`out` must not exist yet, and appears only once it is whole."""
     if kind not in FORMATS:
         raise unknown("format", kind, FORMATS)
-    from .source import new_path
+    from ..store.files import new_path
+    from ..store.run import Run
 
+    require_no_loop(run)
+    source = Run(run)
     with new_path(out) as scratch:
-        import_module(f".{kind.replace('-', '_')}", __name__).write(run, scratch, out)
+        import_module(f".{kind.replace('-', '_')}", __name__).write(source, scratch, out)

@@ -11,21 +11,20 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..store.files import atomic
-from ..store.masks import mask_path, read_mask
-from .source import masked_images
+from ..store.run import Run
 
 Ring = NDArray[np.int32]  # [points, 2] as x, y
 
 
-def write(run: Path, path: Path, final: Path) -> None:
+def write(run: Run, path: Path, final: Path) -> None:
     """One annotation for each connected region of a class."""
-    collection = masked_images(run)
+    collection = run.masked_images()
     categories = [dict(id=value, name=name) for value, name in enumerate(collection.classes)][1:]
     images, numbers = [], count(1)
     with atomic(path) as file:  # region by region: 15,000 images' polygons would take 4 GB
         file.write(b'{"info":{},"annotations":[')
         for image_id, record in enumerate(collection.training, 1):
-            mask = read_mask(mask_path(run / "masks", record.id))
+            mask = run.mask(record.id)
             name, (height, width) = record.id + record.image.suffix, mask.shape
             images.append(dict(id=image_id, file_name=name, height=height, width=width))
             areas = Image.fromarray(mask).histogram()

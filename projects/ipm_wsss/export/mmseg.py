@@ -10,21 +10,22 @@ from ..engine.trained import trained_in
 from ..errors import InputError
 from ..store.files import write_text
 from ..store.images import opened, read_photo
-from ..store.masks import PALETTE, mask_path
-from ..store.weights import WEIGHTS_FILE
+from ..store.masks import PALETTE, mask_path, write_mask
+from ..store.run import Run
+from ..store.seal import is_unedited
+from ..store.shelf import WEIGHTS_FILE
 from ..structures import Collection, Record
-from .source import masked_images
 
 _CROP = (512, 512)
 
 
-def write(run: Path, folder: Path, final: Path) -> None:
+def write(run: Run, folder: Path, final: Path) -> None:
     """A run that stopped at its masks gives the data set alone."""
-    collection = masked_images(run)
+    collection = run.masked_images()
     for record in collection.training:
-        _write_pair(record, mask_path(run / "masks", record.id), folder / "dataset")
+        _write_pair(record, run, folder / "dataset")
     write_text(folder / "dataset.py", _dataset_config(collection, final / "dataset").pretty_text)
-    if (run / "segmenter" / WEIGHTS_FILE).exists():
+    if run.has_trained():
         config, weights = trained_in(run)
         write_text(folder / "config.py", _inference_config(config).pretty_text)
         shutil.copyfile(weights, folder / WEIGHTS_FILE)
@@ -67,14 +68,17 @@ def _dataset_config(collection: Collection, root: Path) -> Config:
     return Config(dict(num_classes=len(classes), crop_size=_CROP, train_dataloader=loader))
 
 
-def _write_pair(record: Record, mask: Path, root: Path) -> None:
+def _write_pair(record: Record, run: Run, root: Path) -> None:
     """Every photo becomes an upright RGB JPEG, which all of MMSegmentation's loaders read alike."""
     if not record.image.is_file():
         raise InputError(f"{record.image} is gone. Give `run` the data's new place, then export.")
     photo, copy = root / "images" / f"{record.id}.jpg", mask_path(root / "masks", record.id)
     for path in (photo, copy):
         path.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(mask, copy)
+    if is_unedited(run.mask_file(record.id)):
+        shutil.copyfile(run.mask_file(record.id), copy)
+    else:  # an editor may have saved it in colours
+        write_mask(copy, run.mask(record.id))
     with opened(record.image) as image:
         upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
         plain = upright and (image.format, image.mode) == ("JPEG", "RGB")

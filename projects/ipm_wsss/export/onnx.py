@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from ..engine.trained import load_trained
 from ..errors import InputError
+from ..store.run import Run
 
 
 class PhotoToLogits(nn.Module):
@@ -36,7 +37,7 @@ class PhotoToLogits(nn.Module):
         return logits.argmax(dim=1), logits
 
 
-def write(run: Path, path: Path, final: Path) -> None:
+def write(run: Run, path: Path, final: Path) -> None:
     if not find_spec("onnxscript"):
         raise InputError("Exporting to ONNX needs one more package: pip install onnxscript")
     segmentor = load_trained(run)

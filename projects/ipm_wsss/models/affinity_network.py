@@ -1,7 +1,10 @@
 """AffinityNet (Ahn and Kwak): features whose distances tell whether two pixels share a class."""
 
+from typing import Annotated
+
 import torch
 import torch.nn.functional as F
+from annotated_types import Ge
 from mmseg.registry import MODELS
 from torch import Tensor
 
@@ -9,7 +12,7 @@ from ..ops.affinity import feature_affinity, pair_ends
 from ..ops.maps import resize_labels
 from .base import Samples, StageModel, build_on
 from .losses.irnet import affinity_losses, label_pairs
-from .precision import autocast
+from .precision import Precision, autocast
 
 AFFINITY_STRIDE = 8
 
@@ -20,9 +23,9 @@ class AffinityNetwork(StageModel):
         self,
         backbone: dict,
         head: dict,
-        radius: int = 5,
+        radius: Annotated[int, Ge(2)] = 5,
         data_preprocessor: dict | None = None,
-        precision: str = "auto",
+        precision: Precision = "auto",
     ) -> None:
         super().__init__(data_preprocessor)
         self.backbone, self.radius, self.precision = MODELS.build(backbone), radius, precision

@@ -33,6 +33,11 @@ def seeds_of(samples: Samples) -> list[int]:
     return [sample.seed for sample in samples if "seed" in sample]
 
 
+def has_photo(sample: SegDataSample) -> bool:
+    """Without one, a model's input is the sample's stored features."""
+    return "img_shape" in sample or "features" not in sample
+
+
 def build_on(backbone: nn.Module, config: dict) -> Any:
     """A neck or head that reads the backbone's levels, unless its config gives `in_channels`."""
     declared = getattr(backbone, "level_channels", None)

@@ -1,11 +1,22 @@
 """A multi-label classifier whose class maps are the classical CAM."""
 
+from typing import TypedDict
+
 from mmseg.registry import MODELS
 from torch import Tensor
 
+from ..ranges import Count, NonNegative, Positive, Share
 from .base import Samples, build_on
-from .precision import autocast
-from .seed_model import SeedModel, tag_vectors
+from .precision import Precision, autocast
+from .seed_model import SeedModel, SeedSettings, tag_vectors
+
+
+class ClassifierTraining(TypedDict, total=False):
+    second_scale: Positive  # SEAM's: the size of each crop's copy
+    overlap: Share  # EPS's tau and lambda; see `saliency_loss`
+    blend: Share
+    saliency_weight: NonNegative
+    loss_upsampling: Count  # that loss is taken on a grid this many times finer than the head's
 
 
 @MODELS.register_module()
@@ -17,9 +28,9 @@ class CamClassifier(SeedModel):
         backbone: dict,
         head: dict,
         data_preprocessor: dict | None = None,
-        train_cfg: dict | None = None,
-        test_cfg: dict | None = None,
-        precision: str = "auto",
+        train_cfg: ClassifierTraining | None = None,
+        test_cfg: SeedSettings | None = None,
+        precision: Precision = "auto",
     ) -> None:
         super().__init__(data_preprocessor, test_cfg)
         self.backbone = MODELS.build(backbone)

@@ -8,9 +8,10 @@ from mmseg.registry import MODELS
 from torch import Tensor
 
 from ..ops.maps import resize
+from ..ranges import Positive
 from .base import Samples
-from .precision import autocast
-from .segmentor import CrfSegmentor
+from .precision import Precision, autocast
+from .segmentor import CrfSegmentor, SegmentorSettings
 
 
 @MODELS.register_module()
@@ -19,19 +20,18 @@ class DeepLabV2(CrfSegmentor):
 
     Args:
         extra_scales: Sizes of the copies. Each has its own loss, and so has the maximum.
-        test_cfg: See `CrfSegmentor`.
     """
 
     def __init__(
         self,
         backbone: dict,
         decode_head: dict,
-        extra_scales: Sequence[float] = (0.5, 0.75),
+        extra_scales: Sequence[Positive] = (0.5, 0.75),
         data_preprocessor: dict | None = None,
         train_cfg: dict | None = None,
-        test_cfg: dict | None = None,
+        test_cfg: SegmentorSettings | None = None,
         pretrained: None = None,  # MMSegmentation's init_model passes it
-        precision: str = "auto",
+        precision: Precision = "auto",
     ) -> None:
         super().__init__(
             test_cfg,

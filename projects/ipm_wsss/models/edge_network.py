@@ -1,7 +1,10 @@
 """IRNet: class boundaries, learnt from confident labels on a frozen ImageNet backbone."""
 
+from typing import Annotated
+
 import torch
 import torch.nn.functional as F
+from annotated_types import Ge
 from mmseg.registry import MODELS
 from torch import Tensor
 
@@ -9,7 +12,7 @@ from ..ops.affinity import path_affinity
 from ..ops.maps import resize_labels, strided
 from .base import Samples, StageModel, build_on
 from .losses.irnet import affinity_losses, displacement_losses, label_pairs
-from .precision import autocast
+from .precision import Precision, autocast
 
 EDGE_STRIDE = 4
 
@@ -23,9 +26,9 @@ class EdgeNetwork(StageModel):
         backbone: dict,
         edge_head: dict,
         displacement_head: dict | None = None,
-        radius: int = 10,
+        radius: Annotated[int, Ge(2)] = 10,
         data_preprocessor: dict | None = None,
-        precision: str = "auto",
+        precision: Precision = "auto",
     ) -> None:
         super().__init__(data_preprocessor)
         self.backbone = MODELS.build(backbone).requires_grad_(False)

@@ -16,19 +16,13 @@ from .seed_model import tag_vectors
 
 @MODELS.register_module()
 class EpsClassifier(CamClassifier):
-    """Trains an `EpsHead` on what `LoadSaliency` reads.
-
-    `train_cfg` holds:
-        overlap, blend: EPS's tau and lambda; see `saliency_loss`.
-        saliency_weight: Of that loss.
-        loss_upsampling: It is taken on a grid this many times finer than the head's.
-    """
+    """Trains an `EpsHead` on what `LoadSaliency` reads."""
 
     def loss(self, inputs: Tensor, samples: Samples) -> dict[str, Tensor]:
         with autocast(self.precision, inputs.device):
             logits = self.head.logits(self.backbone(inputs))
         tags = tag_vectors(samples, logits[:, 1:])
-        levels = torch.stack([sample.gt_sem_seg.data for sample in samples])
+        levels = torch.stack([sample.saliency.data for sample in samples])
         saliency = levels * (levels != IGNORE) / SALIENT  # padding is not salient
         height, width = (side * self.train_cfg["loss_upsampling"] for side in logits.shape[-2:])
         finer = resize(logits, (height, width))

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from ..structures import Patches
 from .base import Samples, StageModel
-from .precision import autocast
+from .precision import Precision, autocast
 
 
 @MODELS.register_module()
@@ -15,7 +15,7 @@ class FeatureExtractor(StageModel):
     needs_checkpoint = False
 
     def __init__(
-        self, backbone: dict, data_preprocessor: dict | None = None, precision: str = "auto"
+        self, backbone: dict, data_preprocessor: dict | None = None, precision: Precision = "auto"
     ) -> None:
         super().__init__(data_preprocessor)
         self.backbone, self.precision = MODELS.build(backbone), precision

@@ -5,10 +5,16 @@ from collections.abc import Sequence
 from mmseg.registry import MODELS
 from torch import Tensor
 
+from ..ranges import NonNegative
 from ..store.weights import load_weights
 from .base import Samples, build_on, seeds_of
-from .precision import autocast
-from .seed_model import SeedModel, tag_vectors
+from .cam_classifier import ClassifierTraining
+from .precision import Precision, autocast
+from .seed_model import SeedModel, SeedSettings, tag_vectors
+
+
+class IpmSeedSettings(SeedSettings, total=False):
+    gamma: NonNegative  # of eq. 10
 
 
 @MODELS.register_module()
@@ -18,7 +24,6 @@ class IpmClassifier(SeedModel):
     Args:
         backbone, head: As in the classifier's own config.
         classifier_weights: The checkpoint that training that config wrote.
-        test_cfg: As for any seed model, and eq. 10's `gamma`.
     """
 
     def __init__(
@@ -27,11 +32,11 @@ class IpmClassifier(SeedModel):
         head: dict,
         neck: dict,
         branch_head: dict,
-        classifier_weights: str,
+        classifier_weights: str | None = None,
         data_preprocessor: dict | None = None,
-        train_cfg: dict | None = None,  # the classifier's, which a config inherits; unused
-        test_cfg: dict | None = None,
-        precision: str = "auto",
+        train_cfg: ClassifierTraining | None = None,  # the classifier's, inherited; unused
+        test_cfg: IpmSeedSettings | None = None,
+        precision: Precision = "auto",
     ) -> None:
         super().__init__(data_preprocessor, dict(gamma=0.8) | dict(test_cfg or {}))
         classifier = dict(type="CamClassifier", backbone=backbone, head=head, precision=precision)
@@ -41,6 +46,7 @@ class IpmClassifier(SeedModel):
         self.classifier_weights, self.precision = classifier_weights, precision
 
     def init_weights(self) -> None:
+        assert self.classifier_weights, "give classifier_weights"
         load_weights(self.classifier, self.classifier_weights)
 
     def train(self, mode: bool = True) -> "IpmClassifier":

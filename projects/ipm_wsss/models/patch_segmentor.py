@@ -3,16 +3,17 @@
 import torch
 from mmseg.models import SegDataPreProcessor
 from mmseg.registry import MODELS
+from mmseg.structures import SegDataSample
 from torch import Tensor
 
-from .base import build_on
-from .precision import autocast
-from .segmentor import CrfSegmentor
+from .base import Samples, build_on, has_photo
+from .precision import Precision, autocast
+from .segmentor import CrfSegmentor, SegmentorSettings
 
 
 @MODELS.register_module()
 class PatchSegmentor(CrfSegmentor):
-    """Predicts from images, and trains on either images or the backbone's stored features."""
+    """Where a sample has stored `features`, they take the place of the backbone's pass."""
 
     def __init__(
         self,
@@ -20,9 +21,9 @@ class PatchSegmentor(CrfSegmentor):
         decode_head: dict,
         data_preprocessor: dict | None = None,
         train_cfg: dict | None = None,
-        test_cfg: dict | None = None,
+        test_cfg: SegmentorSettings | None = None,
         pretrained: None = None,  # MMSegmentation's init_model passes it
-        precision: str = "auto",
+        precision: Precision = "auto",
     ) -> None:
         super().__init__(
             test_cfg,
@@ -40,21 +41,28 @@ class PatchSegmentor(CrfSegmentor):
         self.num_classes, self.out_channels = head.num_classes, head.out_channels
 
     def extract_feat(self, inputs: Tensor) -> tuple[Tensor, ...]:
-        if inputs.shape[1] == self.decode_head.in_channels:
-            return (inputs,)
         with autocast(self.precision, inputs.device):
             return self.backbone(inputs)
 
     def view_logits(self, inputs: Tensor) -> Tensor:
         return self.decode_head(self.extract_feat(inputs))
 
+    def loss(self, inputs: Tensor, data_samples: Samples) -> dict[str, Tensor]:
+        levels = self.extract_feat(inputs) if has_photo(data_samples[0]) else (inputs,)
+        return self._decode_head_forward_train(levels, data_samples)
+
+    def _sample_logits(self, image: Tensor, sample: SegDataSample) -> Tensor:
+        if "features" in sample and self.test_cfg.mode == "whole" and not self.test_cfg.mirror:
+            return self.decode_head((sample.features[None],))[0]
+        return super()._sample_logits(image, sample)
+
 
 @MODELS.register_module()
 class PhotoOrFeaturePreProcessor(SegDataPreProcessor):
-    """MMSegmentation's for images. Stored features, with their many channels, are only stacked."""
+    """MMSegmentation's for photos. Stored features without a photo are only stacked."""
 
     def forward(self, data: dict, training: bool = False) -> dict:
-        if len(data["inputs"][0]) <= 3:
+        if all(map(has_photo, data.get("data_samples") or ())):
             return super().forward(data, training)
         data = self.cast_data(data)
         return dict(data, inputs=torch.stack(data["inputs"]))

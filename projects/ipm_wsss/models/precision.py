@@ -1,12 +1,13 @@
 """bfloat16 where the hardware computes in it, float32 elsewhere."""
 
 from functools import cache
+from typing import Literal, get_args
 
 import torch
 
 from ..errors import unknown
 
-PRECISIONS = ("auto", "bfloat16", "float32")
+Precision = Literal["auto", "bfloat16", "float32"]
 
 
 @cache
@@ -20,7 +21,7 @@ def has_bfloat16(device: torch.device) -> bool:
 
 def autocast(precision: str, device: torch.device) -> torch.autocast:
     """The context for a network's forward pass. Losses and maps stay outside, in float32."""
-    if precision not in PRECISIONS:
-        raise unknown("precision", precision, PRECISIONS)
+    if precision not in get_args(Precision):
+        raise unknown("precision", precision, get_args(Precision))
     enabled = has_bfloat16(device) if precision == "auto" else precision == "bfloat16"
     return torch.autocast(device.type, torch.bfloat16, enabled=enabled)

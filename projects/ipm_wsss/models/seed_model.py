@@ -1,24 +1,31 @@
 """From an image and its tags to a Cam, over several scales and the mirror image."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, TypedDict
 
 import torch
 import torch.nn.functional as F
+from annotated_types import MinLen
 from torch import Tensor
 
 from ..ops.maps import normalise, resize, strided, to_mask
+from ..ranges import Count, Positive, Share
 from ..structures import Cam
 from .base import Samples, StageModel, set_mask
 
 
+class SeedSettings(TypedDict, total=False):
+    scales: Annotated[Sequence[Positive], MinLen(1)]
+    flip: bool
+    threshold: Share  # that a class must beat
+    stride: Count  # of the seeds on the input
+    from_minimum: bool  # whether each map's lowest value is taken off first
+
+
 class SeedModel(StageModel):
-    """A classifier that makes seeds. Subclasses give `tensors`: maps [branches, B, C, h, w].
+    """A classifier that makes seeds. Subclasses give `tensors`: maps [branches, B, C, h, w]."""
 
-    `test_cfg` holds `scales`, `flip`, the `threshold` that a class must beat, the `stride` of
-    the seeds on the input, and `from_minimum`, which first takes each map's lowest value off.
-    """
-
-    def __init__(self, data_preprocessor: dict | None, test_cfg: dict | None) -> None:
+    def __init__(self, data_preprocessor: dict | None, test_cfg: Mapping[str, Any] | None) -> None:
         super().__init__(data_preprocessor)
         self.test_cfg: dict[str, Any] = dict(scales=(1.0,), flip=False, threshold=0.15, stride=4)
         self.test_cfg.update(test_cfg or {})
@@ -35,8 +42,8 @@ class SeedModel(StageModel):
         for image, sample in zip(inputs, samples, strict=True):
             class_ids = torch.tensor(sample.tags, dtype=torch.long, device=image.device)
             threshold = torch.tensor(float(self.test_cfg["threshold"]), device=image.device)
-            image = image[None, :, : sample.img_shape[0], : sample.img_shape[1]]
-            maps = self.summed_maps(image, class_ids)
+            height, width = sample.get("img_shape", image.shape[1:])
+            maps = self.summed_maps(image[None, :, :height, :width], class_ids)
             scores, difference = normalise(maps[0]), None
             if len(maps) > 1:
                 classical, scores = scores, self.fuse(maps)

@@ -1,28 +1,36 @@
 """What our MMSegmentation segmentors share: the way from coarse logits to a mask."""
 
+from typing import Literal, TypedDict
+
 import torch.nn.functional as F
 from mmengine.config import ConfigDict
 from mmseg.models.segmentors import EncoderDecoder
+from mmseg.structures import SegDataSample
 from torch import Tensor
 
-from ..ops.crf import dense_crf
+from ..ops.crf import CrfSettings, dense_crf
 from ..ops.maps import best_labels, resize, shrink_photo
+from ..ranges import Count, NonNegative
 from .base import Samples, set_mask
 
 _CONTENDER_LOG_ODDS = -3.0
+_FLIPPED_AXES = dict(horizontal=(1,), vertical=(0,), diagonal=(0, 1))
+
+
+class SegmentorSettings(TypedDict, total=False):
+    mode: Literal["whole", "slide"]  # this and the next two are MMSegmentation's
+    crop_size: tuple[Count, Count]
+    stride: tuple[Count, Count]
+    mirror: NonNegative | None  # the relative size of a mirrored copy whose logits are averaged in
+    crf: CrfSettings | None
+    crf_side: Count  # a larger image is shrunk to this for the CRF
+    logits: bool  # whether results carry `seg_logits`, which is large: every class at full size
 
 
 class CrfSegmentor(EncoderDecoder):
-    """Subclasses give `view_logits`: logits on any grid that spans the image.
+    """Subclasses give `view_logits`: logits on any grid that spans the image."""
 
-    `test_cfg` holds MMSegmentation's keys and these:
-        mirror: None, or the relative size of a mirrored copy whose logits are averaged in.
-        crf: None, or arguments of `ops.dense_crf`.
-        crf_side: A larger image is shrunk to this for the CRF.
-        logits: Whether results carry `seg_logits`, which is large: every class at full size.
-    """
-
-    def __init__(self, test_cfg: dict | None, **arguments: object) -> None:
+    def __init__(self, test_cfg: SegmentorSettings | None, **arguments: object) -> None:
         defaults = dict(mode="whole", mirror=None, crf=None, crf_side=512, logits=True)
         super().__init__(test_cfg=ConfigDict(defaults | dict(test_cfg or {})), **arguments)
 
@@ -52,11 +60,18 @@ class CrfSegmentor(EncoderDecoder):
     def predict(self, inputs: Tensor, data_samples: Samples | None = None) -> Samples:
         if self.test_cfg.logits or data_samples is None:
             return super().predict(inputs, data_samples)
-        logits = self._coarse_logits(inputs, [sample.metainfo for sample in data_samples])
-        for image, coarse, sample in zip(inputs, logits, data_samples, strict=True):
-            values, scores = self._contenders(image, coarse)
-            set_mask(sample, best_labels(values, scores, sample.ori_shape))
+        for image, sample in zip(inputs, data_samples, strict=True):
+            left, right, top, bottom = sample.get("img_padding_size", (0, 0, 0, 0))
+            image = image[:, top : image.shape[1] - bottom, left : image.shape[2] - right]
+            logits = self._sample_logits(image, sample)
+            mask = best_labels(*self._contenders(image, logits), sample.ori_shape)
+            if sample.get("flip"):
+                mask = mask.flip(_FLIPPED_AXES[sample.flip_direction])
+            set_mask(sample, mask)
         return data_samples
+
+    def _sample_logits(self, image: Tensor, sample: SegDataSample) -> Tensor:
+        return self._coarse_logits(image[None], [sample.metainfo])[0]
 
     def _coarse_logits(self, inputs: Tensor, metas: list[dict]) -> Tensor:
         whole = self.test_cfg.mode == "whole"

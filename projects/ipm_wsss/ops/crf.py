@@ -1,13 +1,14 @@
 """The fully connected CRF of Krähenbühl and Koltun (2011), with a Potts model."""
 
 import math
-from typing import TypeVar
+from typing import TypedDict, TypeVar
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from ..ranges import NonNegative, Positive, Whole
 from .lattice import LatticeFilter
 
 Probs = TypeVar("Probs", Tensor, np.ndarray)
@@ -16,6 +17,17 @@ _LEAST_PROBABILITY = 1e-5
 _GAUSSIAN_REACH = 2.5  # in standard deviations
 _CACHED_PLANES = 3
 _MANY_PLANES = 8  # with more, the lattice waits for memory, and float16 doubles its speed
+
+
+class CrfSettings(TypedDict, total=False):
+    """The arguments of `dense_crf` that a config gives."""
+
+    steps: Whole
+    gaussian_xy: Positive
+    gaussian_weight: NonNegative
+    bilateral_xy: Positive
+    bilateral_rgb: Positive
+    bilateral_weight: NonNegative
 
 
 def dense_crf(

@@ -11,14 +11,14 @@ from PIL import Image, ImageDraw, ImageFont
 from torch import Tensor
 
 from ..api import Segmenter
-from ..datasets.readers.listing import LISTING_FILE, read_listing
 from ..datasets.readers.voc import TRUTH
 from ..engine.trained import load_trained, trained_in
 from ..errors import InputError, some
-from ..export.source import new_path
 from ..ops.maps import normalise
 from ..report.pictures import difference_overlay, heat_overlay, overlay, thumbnail
+from ..store.files import new_path
 from ..store.masks import mask_path, read_mask
+from ..store.run import SEGMENTER, Run
 from ..structures import Record
 
 _SIDE, _CAPTION, _GAP, _ROWS = 256, 22, 4, 4
@@ -30,10 +30,10 @@ def figure(number: int, runs: Sequence[Path], images: Sequence[str], out: Path) 
     """`images` are ids in the first run's data; without them, some from all through it."""
     if number != 6 and len(runs) > 1:
         raise InputError(f"Figure {number} shows one run.")
-    stage = {1: "classifier", 3: "ipm", 6: "segmenter"}[number]
-    if number == 1 and not (runs[0] / stage).is_dir():
+    first, stage = Run(runs[0]), {1: "classifier", 3: "ipm", 6: SEGMENTER}[number]
+    if number == 1 and not first.has_trained(stage):
         stage = "ipm"
-    config = trained_in(runs[0], stage)[0]
+    config = trained_in(first, stage)[0]
     if config.model.backbone.type == "StoredFeatures":
         raise InputError(f"Figure {number} needs a classifier with layers: irnet, seam or eps.")
     truth = Path(config.data_root, TRUTH)
@@ -41,10 +41,10 @@ def figure(number: int, runs: Sequence[Path], images: Sequence[str], out: Path) 
     if number == 6:
         panels = partial(_predictions, [(run.resolve().name, Segmenter(run)) for run in runs])
     else:
-        panels = partial(_layers if number == 1 else _maps, load_trained(runs[0], stage))
+        panels = partial(_layers if number == 1 else _maps, load_trained(first, stage))
 
     rows = []
-    for record in _chosen(runs[0], images, truth, held_out=number == 6):
+    for record in _chosen(first, images, truth, held_out=number == 6):
         photo = thumbnail(record.image, _SIDE)
         with torch.no_grad():
             rows.append([("image", photo), *panels(record, photo)])
@@ -88,13 +88,15 @@ def _input(model: Any, record: Record) -> Tensor:
     return model.data_preprocessor(dict(inputs=[packed["inputs"]]))["inputs"]
 
 
-def _chosen(run: Path, images: Sequence[str], truth: Path, held_out: bool) -> list[Record]:
-    collection = read_listing(run / LISTING_FILE)
+def _chosen(run: Run, images: Sequence[str], truth: Path, held_out: bool) -> list[Record]:
+    collection = run.collection
     tagged = [record for record in collection.training if record.tags]
     if images:
         by_id = {r.id: r for r in tagged + collection.held_out * held_out}
         if strangers := [name for name in images if name not in by_id]:
-            raise InputError(f"{run} has no tagged image {some(strangers)}. Leave out the suffix.")
+            raise InputError(
+                f"{run.path} has no tagged image {some(strangers)}. Leave out the suffix."
+            )
         return [by_id[name] for name in images]
     records = (held_out and collection.held_out) or tagged
     records = [r for r in records if mask_path(truth, r.id).is_file()] or records

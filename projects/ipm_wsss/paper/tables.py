@@ -11,9 +11,10 @@ from ..datasets.readers.voc import TRUTH
 from ..errors import InputError, unknown
 from ..evaluation.thresholds import best_threshold
 from ..evaluation.truth import masks_in
-from ..pipeline.plan import Choices, unused_options
+from ..pipeline.choices import Choices
+from ..pipeline.plan import unused_options
 from ..pipeline.run import run
-from ..store.weights import WEIGHTS_FILE
+from ..store.run import MASKS, SEEDS, VALIDATION, Run
 from . import published
 
 _NO_DIVERSITY = {"model.branch_head.loss_div.loss_weight": 0}
@@ -51,12 +52,12 @@ class Study:
         options = {f"ipm.{key}": value for key, value in changes.items()}
         if (base := recipe.removesuffix("-ipm")) != recipe:
             self.stages(base, "classifier")
-            weights = self.folder(base) / "classifier" / WEIGHTS_FILE
+            weights = Run(self.folder(base)).trained("classifier")[1]
             options["ipm.model.classifier_weights"] = str(weights.absolute())
         choices = replace(
             self.choices,
             recipe=recipe,
-            saliency=self.choices.saliency if base == "eps" else None,
+            saliency=(base == "eps" and self.choices.saliency) or "",
             options={**self.choices.options, **options},
         )
         spare = unused_options(choices)  # they are for other rows
@@ -87,7 +88,7 @@ def table(number: int, study: Study, rows: Sequence[str] = (), seeds: int = 3) -
 def _by_class(study: Study, recipes: Sequence[str]) -> Iterator[_Line]:
     columns = {}
     for recipe in recipes:
-        score = study.stages(recipe, "validation")["validation"]
+        score = study.stages(recipe, VALIDATION)[VALIDATION]
         columns[recipe] = score["IoU"] | {"mIoU": score["mIoU"]}
         columns[f"{recipe}, paper"] = published.BY_CLASS[recipe]
     yield ["IoU on val", *columns]
@@ -98,15 +99,15 @@ def _by_class(study: Study, recipes: Sequence[str]) -> Iterator[_Line]:
 def _seeds_and_masks(study: Study, recipes: Sequence[str]) -> Iterator[_Line]:
     yield ["mIoU on train", "Seeds", "Pseudo-masks", "Seeds, paper", "Pseudo-masks, paper"]
     for recipe in recipes:
-        stages = study.stages(recipe, "masks")
-        ours = (stages[name]["mIoU"] for name in ("seeds", "masks"))
+        stages = study.stages(recipe, MASKS)
+        ours = (stages[name]["mIoU"] for name in (SEEDS, MASKS))
         yield [_label(study, recipe), *ours, *published.SEEDS_AND_MASKS[recipe]]
 
 
 def _segmenters(study: Study, recipes: Sequence[str]) -> Iterator[_Line]:
     yield ["mIoU", "val", "val, paper", "test, paper"]
     for recipe in recipes:
-        ours = study.stages(recipe, "validation")["validation"]["mIoU"]
+        ours = study.stages(recipe, VALIDATION)[VALIDATION]["mIoU"]
         yield [_label(study, recipe), ours, *published.VAL_AND_TEST[recipe]]
 
 
@@ -119,8 +120,8 @@ def _ablation(study: Study, rows: Sequence[str], seeds: int) -> Iterator[_Line]:
         name = f"{recipe}-{row}" if changes else recipe
         for seed in range(seeds):
             repeat = replace(study, choices=replace(study.choices, seed=seed))
-            fixed.append(repeat.stages(recipe, "seeds", name, **(changes or {}))["seeds"]["mIoU"])
-            best.append(best_threshold(repeat.folder(name) / "seeds", truth, classes)[1])
+            fixed.append(repeat.stages(recipe, SEEDS, name, **(changes or {}))[SEEDS]["mIoU"])
+            best.append(best_threshold(Run(repeat.folder(name)).folder(SEEDS), truth, classes)[1])
         each = ", ".join(f"{score:.1f}" for score in fixed)
         yield [row, each, mean(fixed), mean(best), published.ABLATION.get(row)]
 

@@ -9,11 +9,10 @@ import torch
 from mmseg.registry import MODELS
 
 from ..engine.config import read_config, set_num_classes
-from ..engine.runner import import_modules
-from ..engine.weights_hook import WEIGHTS_FORMAT
+from ..engine.settings import import_modules
 from ..errors import unknown
-from ..export.source import new_path
-from ..store.weights import check_fit, read_checkpoint, write_checkpoint
+from ..store.files import new_path
+from ..store.weights import WEIGHTS_FORMAT, check_fit, read_checkpoint, write_checkpoint
 from .plan import CONFIGS
 
 _Rule = tuple[str, str | Callable[[re.Match], str]]

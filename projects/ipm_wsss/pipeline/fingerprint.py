@@ -1,72 +1,97 @@
-"""Digests that tell whether a stored stage was made from today's inputs."""
+"""Keys: digests of all that a result is made from, to tell whether a stored one still holds.
 
-import hashlib
+What depends on one image is keyed by that image, so that a new photo leaves the others' be.
+Everything counts by content, so copying or moving the data changes nothing.
+"""
+
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from ..engine.config import stages_read
+from ..store.files import digest, digest_of_file
+from ..store.run import MASKS
 from ..store.saliency import SaliencyFolder
+from ..store.shelf import Made
 from ..store.weights import locate_weights
 from ..structures import Collection
-from .plan import Stage
+from .stage import Stage
+
+_KEY_LENGTH = 24
 
 
-def fingerprints(stages: Sequence[Stage], collection: Collection) -> dict[str, str]:
-    """By content, so that copying or moving the data changes nothing.
+def photo_digests(collection: Collection) -> dict[str, str]:
+    return {r.id: digest_of_file(r.image) for r in collection.training + collection.held_out}
 
-    This downloads any pretrained weights, so a run that cannot get them stops at its start.
-    """
-    of_file = cache(_of_file)
-    training, held_out = (
-        _digest([(record.id, _of_file(record.image)) for record in records])
-        for records in (collection.training, collection.held_out)
-    )
-    tags = _digest([collection.classes, [record.tags for record in collection.training]])
-    prints: dict[str, str] = {}
+
+def weights_digests(stages: Sequence[Stage]) -> Callable[[str], str]:
+    """The function downloads pretrained weights, so a run that cannot get them stops early."""
+
+    @cache
+    def of_weights(source: str) -> str:
+        keys = [
+            f"{stage.name}.model.backbone.weights"
+            for stage in stages
+            if stage.config.model.get("backbone", {}).get("weights") == source
+            and not (stage.reads_weights_of or stage.held_out)
+        ]
+        return digest_of_file(locate_weights(source, keys))
+
+    return of_weights
+
+
+def wanted_records(
+    stages: Sequence[Stage],
+    collection: Collection,
+    photos: Mapping[str, str],
+    corrections: Mapping[str, str],
+    of_weights: Callable[[str], str],
+) -> dict[str, Made]:
+    """What each stage's record will be once it is up to date."""
+    wanted: dict[str, Made] = {}
+    by_image: dict[str, list[str]] = {}
     for stage in stages:
-        data = held_out if stage.name == "validation" else [training, None if stage.cache else tags]
-        settings = _with_weights_as(
-            stage.settings, lambda source: of_file(_located(source, stages))
-        )
-        if stage.saliency == "given":
-            maps = SaliencyFolder(Path(stage.config.saliency_dir))
-            settings["saliency_dir"] = [of_file(maps.path(r.id)) for r in collection.training]
-        upstream = [prints.get(name) for name in sorted(stage.reads)]
-        prints[stage.name] = _digest([data, upstream, settings])
-    return prints
+        records = stage.records(collection)
+        settings = _flat(stage.settings(of_weights, str))
+        shared = {f"`{name}`": wanted[name].key for name in stage.reads_weights_of}
+        own: dict[str, list] = {"the photos": [photos[r.id] for r in records]}
+        own |= {f"`{name}`": by_image[name] for name in stage.reads_files_of}
+        if not stage.cache:
+            own["the tags"] = [r.tags for r in records]
+        if stage.action == "train":
+            shared["the classes"] = key_of(collection.classes)
+        if stage.name == MASKS:
+            own["the corrections"] = [corrections.get(r.id) for r in records]
+        for name, folder in stage.given.items():
+            maps = SaliencyFolder(folder)
+            own[f"the {name} maps"] = [digest_of_file(maps.path(r.id)) for r in records]
+
+        common = key_of([settings, shared])
+        keys = by_image[stage.name] = [
+            key_of([common, row]) for row in zip(*own.values(), strict=True)
+        ]
+        whole = key_of([[r.id for r in records], keys])
+        files = dict(zip(stage.files(records), keys, strict=True))
+        # Of tags and corrections, only those that exist: a new photo without one changes neither.
+        parts = {
+            n: [(r.id, v) for r, v in zip(records, c, strict=True) if v] for n, c in own.items()
+        }
+        sources = settings | shared | {name: key_of(part) for name, part in parts.items()}
+        files = dict.fromkeys(files, whole) if stage.action == "train" else files
+        wanted[stage.name] = Made(whole, sources, stage.reads, files)
+    return wanted
 
 
-def _located(source: str, stages: Sequence[Stage]) -> Path:
-    keys = [
-        f"{stage.name}.model.backbone.weights"
-        for stage in stages
-        if stage.config.model.get("backbone", {}).get("weights") == source
-        and not (stage.config.get("load_from") or "classifier_weights" in stage.config.model)
-    ]
-    return locate_weights(source, keys)
+def key_of(content: Any) -> str:
+    return digest(json.dumps(content, sort_keys=True).encode())[:_KEY_LENGTH]
 
 
-def _with_weights_as(settings: dict, digest: Callable[[str], str]) -> dict:
-    """Weights from outside count by what is in them, not by where they are.
-
-    A checkpoint replaces the pretrained weights of all parts within, so those need not exist.
-    """
-    files = {
-        key: value if stages_read(value) else digest(value)
-        for key, value in settings.items()
-        if key.endswith(("weights", "load_from")) and isinstance(value, str)
+def _flat(settings: Any, prefix: str = "") -> dict[str, str]:
+    """Each value as text, under its key as `--cfg-options` spells it."""
+    if isinstance(settings, list) and any(isinstance(item, dict) for item in settings):
+        settings = dict(enumerate(settings))
+    if not isinstance(settings, dict):
+        return {prefix[:-1]: json.dumps(settings, sort_keys=True, default=repr)}
+    return {
+        k: v for name, item in settings.items() for k, v in _flat(item, f"{prefix}{name}.").items()
     }
-    within = (lambda source: "replaced") if files else digest
-    parts = {k: _with_weights_as(v, within) for k, v in settings.items() if isinstance(v, dict)}
-    return settings | parts | files
-
-
-def _of_file(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-def _digest(content: Any) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

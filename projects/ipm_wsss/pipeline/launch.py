@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 
 import torch
 from mmengine.config import Config
@@ -30,6 +31,7 @@ def launch(action: str, config: Config, nproc: int) -> None:
     try:
         elastic_launch(launcher, _work)(action, config.to_dict(), threads)
     except ChildFailedError as error:
+        print(file=sys.stderr)  # the rank with the progress bar may have been ended in mid-line
         report = error.get_first_failure()[1].message
         if isinstance(report, dict) and report["message"].startswith(InputError.__name__):
             raise InputError(report["message"]) from error

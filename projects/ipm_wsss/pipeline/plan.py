@@ -1,94 +1,41 @@
 """From a recipe and the user's choices to the stages' configs."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from mmengine.config import Config
 
-from ..engine.config import merge, read_config, stages_read
-from ..errors import InputError, unknown
-from ..store.weights import WEIGHTS_FILE
+from ..engine.config import ABSENT, changed, lookup, merge, read_config
+from ..engine.settings import check_option, check_settings, is_setting
+from ..engine.wiring import DATA_KEYS, SECTIONS
+from ..errors import InputError, nearest, unknown
+from ..store.run import MASKS, VALIDATION
+from .choices import Choices
+from .stage import Stage
 
 CONFIGS = Path(str(files("ipm_wsss.configs")))
 
-_ABSENT = object()
 _NETS = dict(paper="r38", short="r50")
-_SET_BY_RUN = ("data_root", "tags_file", "run_dir", "work_dir")
-_SETTINGS = dict(
-    train=("train_dataloader", "train_cfg", "optim_wrapper", "param_scheduler", "randomness"),
-    test=("test_dataloader", "custom_hooks"),
+_SET_BY_RUN = (
+    *(*DATA_KEYS, "run_dir", "work_dir", "resume", "launcher", "experiment_name", "method"),
+    *("train_output", "test_output", "weights_from", "test_evaluator", "val_evaluator"),
 )
 
 
-@dataclass(frozen=True)
-class Choices:
-    recipe: str = "dino"
-    schedule: str = "short"
-    refiners: Sequence[str] | None = None  # None: the recipe's
-    segmenter: str | None = None  # None: the recipe's
-    seed: int = 0
-    options: Mapping[str, Any] = field(default_factory=dict)  # `KEY` or `STAGE.KEY`
-    saliency: Path | None = None  # None: a recipe that needs maps makes its own
-
-
-@dataclass(frozen=True)
-class Stage:
-    """configs/_base_/recipe.py explains the fields."""
-
-    name: str
-    action: str  # "train" or "test"
-    config: Config  # its folders are still placeholders, so that a run can be moved
-    cost: float
-    scored: bool
-    cache: bool
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        """The parts of the config that decide what the stage makes."""
-        config = self.config.to_dict()
-        settings = {key: config.get(key) for key in ("model", "load_from", *_SETTINGS[self.action])}
-        settings[f"{self.action}_dataloader"].pop("num_workers", None)
-        if self.action == "train":
-            settings["model"].pop("test_cfg", None)
-            settings |= {"saliency_dir": config["saliency_dir"]} if self.saliency else {}
-        return settings
-
-    @property
-    def saliency(self) -> str | None:
-        """Whose saliency maps it trains on, if any: the user's (given), or the run's (own)."""
-        folder = self.action == "train" and self.config.get("saliency_dir")
-        return None if not folder else "own" if stages_read(folder) else "given"
-
-    @property
-    def reads(self) -> set[str]:
-        return stages_read(self.settings) - {self.name}
-
-    @property
-    def output(self) -> str:
-        """weights, or what its hook writes for each image: masks, cams or features."""
-        if self.action == "train":
-            return "weights"
-        return self.config.custom_hooks[0].get("write", "masks")
-
-
-def plan(choices: Choices, goals: Collection[str] = ("masks", "validation")) -> list[Stage]:
-    """The stages that `goals` need, in order."""
+def plan(choices: Choices, goals: Collection[str] = (MASKS, VALIDATION)) -> list[Stage]:
+    """The stages that `goals` need, in order. The settings of the others are checked too."""
     stages, unused = _all_stages(choices)
-    if choices.saliency and not any(stage.saliency for stage in stages.values()):
-        raise InputError(f"The recipe {choices.recipe} reads no --saliency; eps and eps-ipm do.")
     if unused:
-        raise InputError(
-            f"--cfg-options {min(unused)}: no stage has this setting, or `run` sets it itself. "
-            f"To add a new one, put its stage's name first ({', '.join(stages)})."
-        )
-    _choose_refiners(stages["masks"].config.model, choices.refiners)
-
+        raise _unused(min(unused), stages)
+    for stage in stages.values():
+        check_settings(stage.config, f"{stage.name}.")
+    _choose_refiners(stages[MASKS].config.model, choices.refiners)
     needed = set(goals)
     for name in reversed(stages):
-        needed |= stages[name].reads if name in needed else set()
+        needed.update(stages[name].reads if name in needed else ())
     return [stage for stage in stages.values() if stage.name in needed]
 
 
@@ -96,48 +43,60 @@ def unused_options(choices: Choices) -> set[str]:
     return _all_stages(choices)[1]
 
 
+def takes_saliency(choices: Choices) -> bool:
+    return "saliency" in _entries(choices)
+
+
 def _all_stages(choices: Choices) -> tuple[dict[str, Stage], set[str]]:
     """Also the options that reached none of them."""
-    stages: dict[str, Stage] = {}
-    unused = set(choices.options)
-    for name, entry in _entries(choices).items():
+    entries, schedule, used = _entries(choices), choices.schedule_name, set[str]()
+
+    @cache
+    def stage_of(name: str) -> Stage:
+        entry = entries[name]
         action = "train" if "train" in entry else "test"
         if "weights_of" in entry:
-            config = Config(stages[entry.weights_of].config.to_dict())
-            config.load_from = f"{{run_dir}}/{entry.weights_of}/{WEIGHTS_FILE}"
+            config = changed(stage_of(entry.weights_of).config, dict(load_from=None))
+            config.weights_from = dict(config.get("weights_from", {}), load_from=entry.weights_of)
         else:
-            file = entry[action].format(schedule=choices.schedule, net=_NETS[choices.schedule])
-            config = read_config(CONFIGS / file)
+            config = read_config(
+                CONFIGS / entry[action].format(schedule=schedule, net=_NETS[schedule])
+            )
         config.randomness.seed = choices.seed
+        merge(config, {"train_output" if action == "train" else "test_output.stage": name})
+        merge(
+            config,
+            {f"{action}_dataloader.dataset.inputs": entry.inputs} if "inputs" in entry else {},
+        )
         merge(config, entry.get("options", {}))
         for target, source in entry.get("copies", {}).items():
-            stage, _, key = source.partition(".")
-            copied = _lookup(stages[stage].config.to_dict(), key)
+            other, _, key = source.partition(".")
+            value = lookup(stage_of(other).config.to_dict(), key)
             merge(
-                config,
-                {target: dict(copied, _delete_=True) if isinstance(copied, dict) else copied},
+                config, {target: dict(value, _delete_=True) if isinstance(value, dict) else value}
             )
-        if choices.saliency and config.get("saliency_dir"):
-            config.saliency_dir = str(choices.saliency.absolute())
-        unused -= _apply_options(config, name, choices.options)
-        cost = entry.cost[choices.schedule] if isinstance(entry.cost, dict) else entry.cost
-        flags = (entry.get(flag, False) for flag in ("scored", "cache"))
-        stages[name] = Stage(name, action, config, cost, *flags)
-    return stages, unused
+        if choices.saliency and "saliency_dir" in config:
+            config.saliency_dir = str(Path(choices.saliency).absolute())
+        used.update(_apply_options(config, name, action, choices.options))
+        cost = entry.cost[schedule] if isinstance(entry.cost, dict) else entry.cost
+        marks = {key: entry[key] for key in ("scored", "cache", "note") if key in entry}
+        return Stage(name, action, config, cost, **marks)
+
+    return {name: stage_of(name) for name in entries}, choices.options.keys() - used
 
 
 def _entries(choices: Choices) -> dict[str, Any]:
     recipes = {path.stem: path for path in (CONFIGS / "recipes").glob("*.py")}
-    if choices.recipe not in recipes:
-        raise unknown("recipe", choices.recipe, recipes)
-    if choices.schedule not in _NETS:
-        raise unknown("schedule", choices.schedule, _NETS)
-    recipe = read_config(recipes[choices.recipe])
-    segmenter = choices.segmenter or recipe.segmenter[choices.schedule]
+    if choices.recipe_name not in recipes:
+        raise unknown("recipe", choices.recipe_name, recipes)
+    if choices.schedule_name not in _NETS:
+        raise unknown("schedule", choices.schedule_name, _NETS)
+    recipe = read_config(recipes[choices.recipe_name])
+    segmenter = choices.segmenter or recipe.segmenter[choices.schedule_name]
     if segmenter not in recipe.segmenters:
         raise unknown("segmenter", segmenter, recipe.segmenters)
-    entries = {name: entry for name, entry in recipe.stages.items() if entry}
-    return entries | dict(segmenter=recipe.segmenters[segmenter], validation=recipe.validation)
+    entries = {**recipe.stages, **recipe.segmenters[segmenter]}
+    return {name: entry for name, entry in entries.items() if entry}
 
 
 def _choose_refiners(chain: dict, chosen: Sequence[str] | None) -> None:
@@ -149,20 +108,36 @@ def _choose_refiners(chain: dict, chosen: Sequence[str] | None) -> None:
     chain["refiners"] = {name: chain["refiners"][name] for name in order}
 
 
-def _apply_options(config: Config, stage: str, options: Mapping[str, Any]) -> set[str]:
+def _apply_options(config: Config, stage: str, action: str, options: Mapping[str, Any]) -> set[str]:
     """Merge the options meant for `stage`, its own after the general ones; return their keys."""
-    general = {key: key for key in options if _lookup(config, key) is not _ABSENT}
+    general = {k: k for k in options if is_setting(k, config) and lookup(config, k) is not ABSENT}
     own = {key: key.removeprefix(f"{stage}.") for key in options if key.startswith(f"{stage}.")}
-    meant = {given: key for given, key in (general | own).items() if key not in _SET_BY_RUN}
+    # A training's config also serves the stage that tests it.
+    idle = _SET_BY_RUN + (SECTIONS["train"] + SECTIONS["val"] if action == "test" else ())
+    meant = {given: key for given, key in (general | own).items() if key.split(".")[0] not in idle}
     for given, key in meant.items():
+        check_option(key, config, f"{stage}.")
         merge(config, {key: options[given]})
     return set(meant)
 
 
-def _lookup(config: Any, dotted: str) -> Any:
-    for part in dotted.split("."):
-        try:
-            config = config[int(part) if isinstance(config, list | tuple) else part]
-        except (KeyError, IndexError, TypeError, ValueError):
-            return _ABSENT
-    return config
+def _unused(option: str, stages: Mapping[str, Stage]) -> InputError:
+    def keys(settings: Any, prefix: str) -> list[str]:
+        items = settings.items() if isinstance(settings, dict) else ()
+        return [
+            prefix[:-1],
+            *(key for name, item in items for key in keys(item, f"{prefix}{name}.")),
+        ]
+
+    known = {
+        prefix + key
+        for stage in stages.values()
+        for key in keys(stage.config.to_dict(), "")
+        for prefix in ("", f"{stage.name}.")
+        if is_setting(key, stage.config) and key.split(".")[0] not in _SET_BY_RUN
+    }
+    return InputError(
+        f"--cfg-options {option}: no stage reads this setting, or `run` sets it itself."
+        f"{nearest(option, known - {option})} "
+        f"To add a new one, put its stage's name first ({', '.join(stages)})."
+    )

@@ -1,43 +1,48 @@
 """Masks for new images from a run's segmenter."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..datasets.check import check_images
-from ..datasets.readers.listing import write_listing
 from ..datasets.readers.tagging import shared_masks
 from ..engine import runner
-from ..engine.config import resolve
+from ..engine.config import changed
 from ..engine.trained import trained_in
-from ..errors import InputError
+from ..errors import InputError, require_no_loop, unusable_paths
 from ..report.pictures import overlay_path, write_overlay
-from ..store.files import visible_files, without_suffix
-from ..store.images import IMAGE_SUFFIXES, is_ours
+from ..store.files import visible_files, without_suffix, write_text
+from ..store.images import IMAGE_SUFFIXES
+from ..store.listing import LISTING_FILE, listing_text
 from ..store.masks import mask_path
+from ..store.run import Run, folder_of_a_run
+from ..store.seal import is_ours, is_unedited
 from ..store.weights import read_checkpoint
-from ..structures import Record
+from ..structures import Collection, Record
 
 
+@unusable_paths()
 def predict(run: Path, inputs: Sequence[Path], out: Path, overlays: bool = False) -> int:
     """Returns the number of masks written."""
-    config, weights = trained_in(run)
+    require_no_loop(run, out, *inputs)
+    config, weights = trained_in(Run(run))
     records = _find_images(inputs, out)
     check_images(records, shared_masks(records))
     paths = [mask_path, *[overlay_path] * overlays]
-    _protect_photos(records, out, [path(out, record.id) for record in records for path in paths])
+    _protect(records, out, [path(out, record.id) for record in records for path in paths])
 
     classes = read_checkpoint(weights)["meta"]["dataset_meta"]["classes"]
     with TemporaryDirectory() as scratch:
-        settings = dict(work_dir=scratch, load_from=str(weights), resume=False, tags_file=None)
-        config = resolve(config, {**settings, "model.test_cfg.logits": False})
+        listing = Path(scratch, LISTING_FILE)
+        write_text(listing, listing_text(Collection(out, classes, records, [])))
+        config = changed(config, dict(work_dir=scratch, load_from=weights, custom_hooks=[]))
+        config.model.test_cfg = dict(config.model.test_cfg or {}, logits=False)
         config.test_dataloader.dataset = dict(
-            type="TaggedImageDataset",
-            data_root=str(write_listing(Path(scratch), classes, records, [])),
-            pipeline=config.test_pipeline,
+            type="TaggedImageDataset", data_root=str(listing), pipeline=config.test_pipeline
         )
         config.test_evaluator = []
-        config.custom_hooks = [dict(type="PseudoLabelHook", out_dir=str(out))]
+        config.test_output, config.predictions_dir = dict(stage="predictions"), str(out)
         config.default_hooks.progress = dict(type="ProgressHook", label="predict")
         runner.test(config)
     for record in records if overlays else ():
@@ -66,10 +71,22 @@ def _find_images(inputs: Sequence[Path], out: Path) -> list[Record]:
     return list(records.values())
 
 
-def _protect_photos(records: Sequence[Record], out: Path, targets: Sequence[Path]) -> None:
+def _protect(records: Sequence[Record], out: Path, targets: Sequence[Path]) -> None:
+    """Only an earlier prediction is replaced, and only if nobody has touched it."""
     if any(path.is_file() for path in (out, *out.parents)):
         raise InputError(f"--out {out} cannot be a folder: a file is in the way.")
+    for folder in {target.parent for target in targets}:
+        if own := folder_of_a_run(folder):
+            raise InputError(f"{own} holds a run's own results. Choose another --out.")
     sources = {record.image.resolve() for record in records}
-    for target in targets:
-        if target.exists() and (target.resolve() in sources or not is_ours(target)):
+    for target in filter(Path.exists, targets):
+        if target.resolve() in sources or not is_ours(target):
             raise InputError(f"A mask would overwrite the image {target}. Choose another --out.")
+        if not is_unedited(target):
+            raise InputError(
+                f"{target} was edited since it was predicted, and would be overwritten. "
+                "Move it away, or choose another --out."
+            )
+    out.mkdir(parents=True, exist_ok=True)
+    if not os.access(out, os.W_OK):
+        raise InputError(f"Cannot write to {out}.")

@@ -1,52 +1,113 @@
-"""Refuses a run that could not finish on this machine, before it starts."""
+"""Refuses a run that could not finish on this machine, before it changes anything."""
 
+import logging
 import shutil
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import torch
+from mmengine.dataset import Compose
+from mmengine.optim import build_optim_wrapper
+from mmengine.registry import PARAM_SCHEDULERS
 from mmseg.registry import MODELS
 
-from ..engine.runner import import_modules
+from ..engine.checkpoints import load_for_classes
+from ..engine.config import changed, set_num_classes
+from ..engine.settings import import_modules
+from ..engine.wiring import dataset_of
 from ..errors import InputError
 from ..store.saliency import SaliencyFolder
-from ..structures import Record
-from .plan import Stage
+from ..structures import Collection
+from .jobs import Job
+from .stage import Stage
 
-_KEPT_BYTES_AN_IMAGE = 100_000
-_WEIGHTS_BYTES = 500_000_000
+_BYTES_AN_IMAGE = 30_000  # of seeds or a mask
+_BYTES_OF_THE_REST = 20_000_000  # logs and the report
+_TRIAL_SIDE = 64
 
 
-def check_processes(nproc: int, stages: Sequence[Stage]) -> None:
+def check_stages(stages: Sequence[Stage], collection: Collection, nproc: int) -> None:
     batches = [s.config.train_dataloader.batch_size for s in stages if s.action == "train"]
     if nproc > min(batches, default=nproc):
         raise InputError(f"--nproc {nproc} is more than the smallest batch, of {min(batches)}.")
     if 0 < torch.cuda.device_count() < nproc:
         raise InputError(f"--nproc {nproc} is more than the {torch.cuda.device_count()} GPUs here.")
-
-
-def check_saliency(stages: Sequence[Stage], records: Sequence[Record]) -> None:
     for stage in stages:
-        if stage.saliency == "given":
-            SaliencyFolder(Path(stage.config.saliency_dir)).check([each.id for each in records])
+        for folder in stage.given.values():
+            SaliencyFolder(folder).check([record.id for record in stage.records(collection)])
+        validates = stage.action == "train" and stage.config.train_cfg.get("val_interval")
+        if validates and not (collection.held_out and stage.config.get("val_dataloader")):
+            raise InputError(f"{stage.name} has a val_interval, but nothing to validate on.")
 
 
-def check_disk(out: Path, images_left: Sequence[tuple[Stage, int]]) -> int:
-    """The bytes that the stages will need at most, given the images that each has left."""
-    needed = _KEPT_BYTES_AN_IMAGE * max(count for _, count in images_left)
-    needed += _WEIGHTS_BYTES * any(stage.action == "train" for stage, _ in images_left)
-    needed += sum(_cached_bytes(stage) * count for stage, count in images_left if stage.cache)
-    free = shutil.disk_usage(out).free
-    if needed > free:
+def check_jobs(jobs: Sequence[Job], classes: Sequence[str], out: Path) -> int:
+    """Returns the bytes that they will need at most."""
+    needed = _BYTES_OF_THE_REST
+    for job in jobs:
+        needed += _BYTES_AN_IMAGE * len(job.reusable)
+        if job.records:
+            with _trial(job.stage.name):
+                needed += _bytes_for(job, _rehearse(job.stage, classes))
+    if needed > (free := free_bytes(out)):
         raise InputError(
-            f"The run needs up to {needed / 1e9:.1f} GB more in {out}, which has "
-            f"{free / 1e9:.1f} GB free. Make room, then give the same command."
+            f"The run needs up to {needed / 1e9:.2f} GB more in {out}, which has "
+            f"{free / 1e9:.2f} GB free. Make room, then give the same command."
         )
     return needed
 
 
-def _cached_bytes(stage: Stage) -> int:
-    import_modules(stage.config)
-    with torch.device("meta"):
-        backbone = MODELS.build(stage.config.model.backbone)
-    return backbone.patches * (backbone.level_channels[-1] + 4)
+def free_bytes(path: Path) -> int:
+    path = path.absolute()
+    return shutil.disk_usage(next(each for each in (path, *path.parents) if each.exists())).free
+
+
+def _rehearse(stage: Stage, classes: Sequence[str]) -> Any:
+    """Build all its parts, and load whatever weights exist already. Returns the model."""
+    config = changed(stage.config)
+    import_modules(config)
+    set_num_classes(config.model, len(classes))
+    dataset = dataset_of(config, stage.action)
+    Compose(dataset["pipeline"])
+    model = MODELS.build(config.model)
+    if config.get("load_from") and getattr(model, "needs_checkpoint", True):
+        load_for_classes(model, config.load_from, classes)
+    elif not stage.reads_weights_of:
+        model.init_weights()
+    if stage.action == "train":
+        optimiser = build_optim_wrapper(model, config.optim_wrapper)
+        for scheduler in config.get("param_scheduler") or ():
+            PARAM_SCHEDULERS.build(scheduler, default_args=dict(optimizer=optimiser, end=10**6))
+        if "features" not in dataset.get("inputs", {}):
+            model.eval()
+            model(torch.zeros(1, 3, _TRIAL_SIDE, _TRIAL_SIDE), mode="tensor")
+    return model
+
+
+@contextmanager
+def _trial(stage: str) -> Iterator[None]:
+    """Quiet. Nothing in the block reads the data, so what fails there is a setting's fault."""
+    silenced = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(), torch.no_grad():
+            warnings.simplefilter("ignore")
+            yield
+    except (AssertionError, LookupError, RuntimeError, TypeError, ValueError) as error:
+        reason = " ".join(str(error).split()) or type(error).__name__
+        raise InputError(f"The settings of the stage {stage} do not work: {reason}") from error
+    finally:
+        logging.disable(silenced)
+
+
+def _bytes_for(job: Job, model: Any) -> int:
+    if job.stage.action == "train":
+        # At worst two points to resume from, each with two numbers of the optimiser's a weight.
+        return 8 * sum(p.numel() * (3 if p.requires_grad else 1) for p in model.parameters())
+    if job.stage.output != "features":
+        return _BYTES_AN_IMAGE * len(job.records)
+    size = 4 if job.stage.config.test_output.get("exact") else 1
+    backbone = model.backbone
+    return backbone.patches * (size * backbone.level_channels[-1] + 8) * len(job.records)

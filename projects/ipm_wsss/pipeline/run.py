@@ -1,46 +1,36 @@
-"""Chains a recipe's stages in a run folder, skipping those already made from the same inputs."""
+"""Brings a run folder up to date: checks, says what will be made, makes it, puts it in place."""
 
 import sys
-from collections.abc import Container, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..datasets.check import advice, check_images
-from ..datasets.readers import read_collection
-from ..datasets.readers.listing import write_listing
 from ..datasets.readers.voc import TRUTH
-from ..evaluation.truth import find_truth
-from ..report.page import write_report
-from ..store.classes import write_classes
-from ..store.files import write_json
-from ..store.run_folder import (
-    CLASSES_FILE,
-    METRICS_FILE,
-    REPORT_FILE,
-    SUSPECTS_FILE,
-    RunFolder,
-    open_run,
-)
-from ..structures import Collection
-from .fingerprint import fingerprints
-from .plan import Choices, Stage, plan
-from .preflight import check_disk, check_processes, check_saliency
+from ..engine.config import changed
+from ..engine.weights_hook import trained_config
+from ..errors import require_no_loop, some, unusable_paths
+from ..report.page import report_files
+from ..store.classes import classes_text
+from ..store.files import json_text
+from ..store.listing import LISTING_FILE, listing_text
+from ..store.run import CLASSES_FILE, METRICS_FILE, SET_ASIDE, Run
+from ..store.shelf import CONFIG_FILE
+from ..store.workshop import Workshop
+from .choices import Choices
+from .jobs import left_behind
+from .preflight import free_bytes
 from .scoring import score_stage
-from .stage import records_left, records_of, run_stage, tidy_training
+from .stage import Stage
+from .survey import Survey, survey
+from .work import Worker
 
-_SALIENCY_NOTES = dict(
-    given="EPS trains on the saliency maps that you gave.",
-    own="No --saliency was given, so EPS takes the foreground of the dino recipe's masks.",
-)
+_SMALL_CACHE = 0.1  # of the room that the disk would have without it
 
 
+@unusable_paths()
 def run(
     data: Path,
     out: Path,
     choices: Choices,
-    tags: Path | None = None,
-    truth: Path | None = None,
     until: str | None = None,
     keep_cache: bool = False,
     nproc: int = 1,
@@ -51,84 +41,114 @@ def run(
     With `scored_only`, what no training reads is made only for the images that have true masks,
     and there is no report.
     """
-    RunFolder(out)  # someone's folder is refused before the images are read
-    collection = read_collection(data, tags, skip=[*filter(None, (truth, choices.saliency))])
-    classes, training = collection.classes, collection.training
-    sizes = check_images(training + collection.held_out, collection.problems)
-    true_masks = find_truth(truth, data / TRUTH, sizes, classes)
-
-    can_validate = any(record.id in true_masks for record in collection.held_out)
-    last = "validation" if can_validate else "segmenter"
-    stages = plan(choices, {until} if until else {"masks", last})
-    check_processes(nproc, stages)
-    check_saliency(stages, training)
-    work = _images_by_stage(stages, collection, true_masks if scored_only else None)
-    prints = fingerprints(stages, collection)
-    saliency = next((stage.saliency for stage in stages if stage.saliency), None)
-    notes = advice(collection) + ([_SALIENCY_NOTES[saliency]] if saliency else [])
-    _say(f"{len(training)} images, {len(classes) - 1} classes", *(f"note: {n}" for n in notes))
-
-    metrics: dict[str, Any] = dict(recipe=choices.recipe, schedule=choices.schedule, stages={})
-    metrics |= dict(saliency=saliency) if saliency else {}
-    sources: dict[str, object] = dict(
-        data_root=str(data.absolute()), tags_file=tags and str(tags.absolute())
-    )
-    with open_run(out) as stored:
-        stored.drop_outdated(prints)
-        waiting = _waiting(stages, prints, work, stored)
-        for summary in (REPORT_FILE, SUSPECTS_FILE):
-            (out / summary).unlink(missing_ok=True)
-        write_classes(out / CLASSES_FILE, classes)
-        write_listing(out, classes, training, collection.held_out)
-        write_json(out / METRICS_FILE, metrics)
-        for position, stage in enumerate(stages, 1):
-            label = f"[{position}/{len(stages)}] {stage.name}"
-            if stage.name in waiting:
-                later = sum(each.cost for each in stages[position:] if each.name in waiting)
-                stored.begin(stage.name, prints[stage.name], stage.reads)
-                progress = dict(label=label, later_work=later / stage.cost)
-                run_stage(stage, work[stage.name], stored, nproc, progress)
-            else:
-                _say(f"{label}: already done")
-            if stage.action == "train":
-                tidy_training(stage, classes, out, sources)
-            score = score_stage(stage, out, records_of(stage, collection), true_masks, classes)
-            metrics["stages"][stage.name] = {"seconds": stored.seconds(stage.name), **(score or {})}
-            write_json(out / METRICS_FILE, metrics)
-        for stage in stages:
-            if stage.cache and not keep_cache:
-                stored.drop_cache(stage.name)
+    require_no_loop(data, out, choices.tags, choices.truth, choices.saliency)
+    with Workshop(out) as shop:
+        found = survey(shop, data, choices, until, nproc, scored_only)
+        replaced = [name for name, job in found.jobs.items() if job.shelf is shop.unfinished]
+        replaced += left_behind(found.stages, replaced, shop.current)
+        _announce(found, replaced, shop)
+        shop.begin(found.choices.to_remember(data))
+        found.corrections.keep()
+        metrics = _make(found, replaced, shop, nproc)
+        if not keep_cache:
+            _drop_large_caches(found, shop)
         if not scored_only:
-            outputs = {stage.name: stage.output for stage in stages}
-            write_report(out, collection, metrics, outputs, true_masks, notes)
+            outputs = {s.name: s.output for s in found.stages if not (s.cache or s.held_out)}
+            shop.publish(report_files(Run(out), metrics, outputs, found.true_masks, found.notes))
+        if shop.set_aside_files:
+            names = some([str(path.relative_to(out / SET_ASIDE)) for path in shop.set_aside_files])
+            _say(f"Not ours to delete, so moved to {out / SET_ASIDE}: {names}")
     return metrics
 
 
-def _images_by_stage(
-    stages: Sequence[Stage], collection: Collection, wanted: Container[str] | None
-) -> dict[str, Collection]:
-    """A training, and whatever it is made from, needs every image."""
-    whole: set[str] = set()
-    for stage in reversed(stages):
-        if wanted is None or stage.action == "train" or stage.name in whole:
-            whole |= {stage.name, *stage.reads}
-    part = replace(collection, training=[r for r in collection.training if r.id in (wanted or ())])
-    return {stage.name: collection if stage.name in whole else part for stage in stages}
+def _announce(found: Survey, replaced: list[str], shop: Workshop) -> None:
+    collection, corrections = found.collection, found.corrections
+    _say(f"{len(collection.training)} images, {len(collection.classes) - 1} classes")
+    _say(*(f"note: {note}" for note in found.notes))
+    if corrections.edits:
+        _say(
+            f"Edited masks become corrections in {corrections.folder}: {some([*corrections.edits])}"
+        )
+    if corrections.outdated:
+        names = some([path.name for path in corrections.outdated])
+        _say(f"These corrections were drawn for photos that changed, and are set aside: {names}")
+    if not found.jobs:
+        return
+    _say("To make:")
+    for name, job in found.jobs.items():
+        count, total = len(job.records), len(job.stage.records(collection))
+        part = (
+            f" for {count} of {total} images"
+            if count < total and job.stage.action == "test"
+            else ""
+        )
+        _say(f"  {name}{part}, because {job.reason}")
+    for name in (name for name in replaced if name not in found.jobs):
+        _say(f"  not {name}, which was made from these and goes to {shop.replaced.folder(name)}")
+    _say(f"Disk needed: up to {max(found.disk_needed / 1e9, 0.1):.1f} GB")
 
 
-def _waiting(
-    stages: Sequence[Stage], prints: dict[str, str], work: dict[str, Collection], stored: RunFolder
-) -> set[str]:
-    """The stages with work left. A deleted cache is made again only for one that reads it."""
-    left = {s.name: len(records_left(s, work[s.name], stored.path)) for s in stages}
-    open_ = [s for s in stages if left[s.name] or not stored.is_done(s.name, prints[s.name])]
-    read = {name for stage in open_ for name in stage.reads}
-    waiting = [stage for stage in open_ if stage.name in read or not stage.cache]
-    if waiting:
-        needed = check_disk(stored.path, [(stage, left[stage.name]) for stage in waiting])
-        _say(f"Disk needed: up to {needed / 1e9:.1f} GB")
-    return {stage.name for stage in waiting}
+def _make(found: Survey, replaced: list[str], shop: Workshop, nproc: int) -> dict[str, Any]:
+    """A first result shows stage by stage. One that replaces another shows only when whole."""
+    choices, collection, jobs = found.choices, found.collection, found.jobs
+    shelves = {s.name: jobs[s.name].shelf if s.name in jobs else shop.current for s in found.stages}
+    folders = {name: shelf.folder(name) for name, shelf in shelves.items()}
+    truth = choices.path("truth") or found.data / TRUTH
+    worker = Worker(shop, collection, found.corrections, folders, truth, nproc)
+
+    metrics: dict[str, Any] = dict(recipe=choices.recipe_name, schedule=choices.schedule_name)
+    metrics |= {"saliency": "own"} if "saliency" in shelves else {}
+    metrics |= {name: "given" for stage in found.stages for name in stage.given} | {"stages": {}}
+    summaries = {
+        CLASSES_FILE: classes_text(collection.classes),
+        LISTING_FILE: listing_text(collection, found.photos),
+    }
+    for position, stage in enumerate(found.stages, 1):
+        name, job = stage.name, jobs.get(stage.name)
+        label = f"[{position}/{len(found.stages)}] {name}"
+        if not (job and job.records):
+            _say(f"{label}: already done")
+        if job:
+            later = sum(s.cost for s in found.stages[position:] if s.name in jobs)
+            worker.do(job, label, later / stage.cost)
+        score = score_stage(stage, folders[name], collection, found.true_masks)
+        metrics["stages"][name] = {"seconds": shelves[name].made(name).seconds, **(score or {})}
+        summaries[METRICS_FILE] = json_text(metrics)
+        if stage.action == "train":
+            summaries[f"{name}/{CONFIG_FILE}"] = _config_to_keep(stage, found, shop.path)
+        if job and not replaced:
+            shop.publish(summaries)
+
+    if replaced:
+        found.corrections.keep_late_edits()
+    shop.publish(summaries, replaced)
+    if older := [name for name in replaced if shop.replaced.folder(name).exists()]:
+        _say(f"The earlier {', '.join(older)} stay in {shop.replaced.root} until replaced again.")
+    if found.corrections.late:
+        _say(f"Edited meanwhile: {some(found.corrections.late)}. Run again to learn from that.")
+    return metrics
+
+
+def _config_to_keep(stage: Stage, found: Survey, run: Path) -> str:
+    """For use by hand: it reads the user's own data and the run's stages, and writes elsewhere."""
+    tags, classes = found.choices.path("tags"), found.collection.classes
+    settings = dict(data_root=found.data.absolute(), tags_file=tags and tags.absolute())
+    folders = {f"{name}_dir": (run / name).absolute() for name in stage.reads}
+    by_hand = dict(run_dir=f"work_dirs/by_hand/{run.absolute().name}", classes=list(classes))
+    return trained_config(changed(stage.config, {**settings, **folders, **by_hand}), len(classes))
+
+
+def _drop_large_caches(found: Survey, shop: Workshop) -> None:
+    caches = [stage.name for stage in found.stages if stage.cache]
+    size = sum(
+        p.stat().st_size for name in caches for p in shop.current.folder(name).rglob("*.npz")
+    )
+    if size > _SMALL_CACHE * (size + free_bytes(shop.path)):
+        for name in caches:
+            shop.current.empty(name, set_aside=False)
+        _say(f"The features took {size / 1e9:.1f} GB and were deleted; --keep-cache keeps them.")
 
 
 def _say(*lines: str) -> None:
-    print(*lines, sep="\n", file=sys.stderr)
+    for line in lines:
+        print(line, file=sys.stderr)

@@ -1,6 +1,5 @@
 """Scores what a stage stored, so that new true masks never make a stage run again."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from ..evaluation.iou import Score, count_pixels, summarise
@@ -8,27 +7,24 @@ from ..ops.maps import to_mask
 from ..store.cams import cam_path, read_cam
 from ..store.images import Pixels
 from ..store.masks import mask_path, read_mask
-from ..structures import Record
-from .plan import Stage
+from ..structures import Collection
+from .stage import Stage
 
 
 def score_stage(
-    stage: Stage,
-    run: Path,
-    records: Sequence[Record],
-    true_masks: dict[str, Path],
-    classes: Sequence[str],
+    stage: Stage, folder: Path, collection: Collection, true_masks: dict[str, Path]
 ) -> Score | None:
     """None for a stage that is not scored, or none of whose images has a true mask."""
+    classes = collection.classes
     counts = [
-        count_pixels(_stored_mask(stage, run, record.id), true_masks[record.id], len(classes))
-        for record in records
-        if stage.scored and record.id in true_masks
+        count_pixels(_stored_mask(stage, folder, record.id), true_masks[record.id], len(classes))
+        for record in (stage.records(collection) if stage.scored else ())
+        if record.id in true_masks
     ]
     return summarise(counts, classes) if counts else None
 
 
-def _stored_mask(stage: Stage, run: Path, image_id: str) -> Pixels:
+def _stored_mask(stage: Stage, folder: Path, image_id: str) -> Pixels:
     if stage.output == "cams":
-        return to_mask(read_cam(cam_path(run / stage.name, image_id))).numpy()
-    return read_mask(mask_path(run / stage.name, image_id))
+        return to_mask(read_cam(cam_path(folder, image_id))).numpy()
+    return read_mask(mask_path(folder, image_id))

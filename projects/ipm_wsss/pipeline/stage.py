@@ -1,57 +1,100 @@
-"""Does what is left of one stage."""
+"""One step of a recipe: a config, and what it declares that it reads and writes."""
 
-import os
-import time
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
-from ..datasets.readers.listing import write_listing
-from ..engine.config import resolve, set_num_classes
-from ..engine.pseudo_label_hook import OUTPUT_PATHS
-from ..engine.resume_hook import RESUME_FILE
-from ..engine.weights_hook import CONFIG_FILE
-from ..store.files import write_text
-from ..store.run_folder import RunFolder
-from ..store.weights import WEIGHTS_FILE
+from mmengine.config import Config
+
+from ..engine.config import changed
+from ..engine.wiring import SECTIONS, dataset_of, folders_read, weights_read
+from ..store.shelf import WEIGHTS_FILE
 from ..structures import Collection, Record
-from .launch import launch
-from .plan import Stage
 
 
-def records_of(stage: Stage, collection: Collection) -> list[Record]:
-    return collection.held_out if stage.name == "validation" else collection.training
+@dataclass(frozen=True)
+class Stage:
+    """configs/_base_/recipe.py explains the fields."""
+
+    name: str
+    action: str  # "train" or "test"
+    config: Config  # it names no folder of the run, so that a run can be moved
+    cost: float
+    scored: bool = False
+    cache: bool = False
+    note: str = ""
+
+    @property
+    def output(self) -> str:
+        """weights, or what it writes for each image: masks, cams or features."""
+        return "weights" if self.action == "train" else self.config.test_output.write
+
+    @property
+    def held_out(self) -> bool:
+        return dataset_of(self.config, self.action).get("split") == "val"
+
+    @property
+    def given(self) -> dict[str, Path]:
+        """The inputs that come from a folder of the user's, and so from no stage."""
+        folders = {n: self.config.get(f"{n}_dir") for n in folders_read(self.config, self.action)}
+        return {name: Path(folder) for name, folder in folders.items() if folder}
+
+    @property
+    def reads_files_of(self) -> list[str]:
+        return [name for name in folders_read(self.config, self.action) if name not in self.given]
+
+    @property
+    def reads_weights_of(self) -> list[str]:
+        return list(weights_read(self.config).values())
+
+    @property
+    def reads(self) -> list[str]:
+        return sorted({*self.reads_files_of, *self.reads_weights_of})
+
+    def records(self, collection: Collection) -> list[Record]:
+        return collection.held_out if self.held_out else collection.training
+
+    def files(self, records: list[Record]) -> list[str]:
+        """The file in its folder that depends on each of `records`."""
+        if self.action == "train":
+            return [WEIGHTS_FILE] * len(records)
+        suffix = ".png" if self.output == "masks" else ".npz"
+        return [record.id + suffix for record in records]
+
+    def settings(self, of_file: Callable[[str], str], of_stage: Callable[[str], str]) -> dict:
+        """The parts of the config that decide what it makes.
+
+        Weights count by what they are, not where: `of_file` stands for a file's, and `of_stage`
+        for those that a stage trains.
+        """
+        own = {key: of_stage(stage) for key, stage in weights_read(self.config).items()}
+        config = changed(self.config, own).to_dict()
+        loader = f"{self.action}_dataloader"
+        for key in ("num_workers", "persistent_workers", "pin_memory"):
+            config[loader].pop(key, None)
+        keys = ["model", "load_from", "custom_hooks", loader]
+        if self.action == "train":
+            keys += [*SECTIONS["train"], "randomness"]
+            config["model"].pop("test_cfg", None)
+            config["train_cfg"].pop("val_interval", None)
+        elif self.cache and config["model"]["backbone"].get("weights") is None:
+            keys.append("randomness")
+        settings = {key: config.get(key) for key in keys}
+        return _with_weights_as(settings, of_file, set(own.values()))
 
 
-def records_left(stage: Stage, collection: Collection, run: Path) -> list[Record]:
-    """Files are written whole or not at all, so one that exists is finished."""
-    folder, records = run / stage.name, records_of(stage, collection)
-    if stage.action == "train":
-        return [] if (folder / WEIGHTS_FILE).exists() else records
-    return [r for r in records if not os.path.exists(OUTPUT_PATHS[stage.output](folder, r.id))]
-
-
-def run_stage(
-    stage: Stage, collection: Collection, stored: RunFolder, nproc: int, progress: dict
-) -> None:
-    started, run = time.monotonic(), stored.path.absolute()
-    if records := records_left(stage, collection, run):
-        with TemporaryDirectory() as scratch:
-            listing = write_listing(Path(scratch), collection.classes, records, records)
-            work_dir = run / stage.name if stage.action == "train" else run / "logs" / stage.name
-            folders = dict(data_root=str(listing), run_dir=str(run), work_dir=str(work_dir))
-            config = resolve(stage.config, dict(folders, resume=stage.action == "train"))
-            config.default_hooks.progress = dict(type="ProgressHook", **progress)
-            config.test_evaluator = []
-            if config.get("test_pipeline"):  # a segmentor, of which only the masks are wanted
-                config.model.test_cfg = dict(config.model.test_cfg or {}, logits=False)
-            launch(stage.action, config, nproc)
-    stored.finish(stage.name, time.monotonic() - started)
-
-
-def tidy_training(stage: Stage, classes: Sequence[str], run: Path, data: dict[str, object]) -> None:
-    """Leave a config that names the user's own data and today's test settings, and no more."""
-    config = resolve(stage.config, dict(data, run_dir=str(run.absolute())))
-    set_num_classes(config.model, len(classes))
-    write_text(run / stage.name / CONFIG_FILE, config.pretty_text)
-    (run / stage.name / RESUME_FILE).unlink(missing_ok=True)
+def _with_weights_as(
+    settings: dict, of_file: Callable[[str], str], own: set[str]
+) -> dict[str, Any]:
+    """A checkpoint replaces the pretrained weights of all parts within, so those need not exist."""
+    files = {
+        key: value if value in own else of_file(value)
+        for key, value in settings.items()
+        if key.endswith(("weights", "load_from")) and isinstance(value, str)
+    }
+    within = (lambda source: "replaced") if files else of_file
+    parts = {
+        k: _with_weights_as(v, within, own) for k, v in settings.items() if isinstance(v, dict)
+    }
+    return settings | parts | files

@@ -6,6 +6,7 @@ from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from ..ops.maps import average_over_like, normalise, resize
+from ..ranges import Positive
 from ..structures import Cam
 
 
@@ -13,7 +14,7 @@ from ..structures import Cam
 class FeatureAffinityRefiner(nn.Module):
     """Averages the scores by a softmax of the features' cosines over `temperature`."""
 
-    def __init__(self, temperature: float = 0.1) -> None:
+    def __init__(self, temperature: Positive = 0.1) -> None:
         super().__init__()
         self.temperature = temperature
 

@@ -9,6 +9,7 @@ from torch import Tensor
 from ..errors import unknown
 from ..models.base import Samples, StageModel, set_mask
 from ..ops.maps import to_mask
+from ..ranges import Share
 from ..structures import Cam
 
 
@@ -19,7 +20,7 @@ class SeedLabeller(StageModel):
 
     def predict(self, inputs: Sequence[Tensor], samples: Samples) -> Samples:
         for bgr, sample in zip(inputs, samples, strict=True):
-            cam = sample.seeds.to(bgr.device)
+            cam = sample.seeds
             image = bgr.permute(1, 2, 0).flip(-1)
             set_mask(sample, self.label(image, cam) if len(cam.class_ids) else to_mask(cam))
         return samples
@@ -33,7 +34,7 @@ class RefinerChain(SeedLabeller):
     """
 
     def __init__(
-        self, refiners: dict[str, dict], order: Sequence[str] | str, unsure: float = 0
+        self, refiners: dict[str, dict], order: Sequence[str] | str, unsure: Share = 0
     ) -> None:
         super().__init__()
         self.unsure = unsure

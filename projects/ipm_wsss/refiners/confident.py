@@ -7,8 +7,9 @@ import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor
 
-from ..ops.crf import dense_crf
+from ..ops.crf import CrfSettings, dense_crf
 from ..ops.maps import label_scores, label_values, resize, resize_labels, with_background
+from ..ranges import Positive, Share
 from ..structures import IGNORE, Cam, Size
 from .chain import SeedLabeller
 
@@ -19,7 +20,7 @@ class _TwoCrfLabeller(SeedLabeller):
     The remaining pixels are 255. Subclasses give `readings`, and a CRF cleans each.
     """
 
-    def __init__(self, crf: dict) -> None:
+    def __init__(self, crf: CrfSettings) -> None:
         super().__init__()
         self.crf = crf
 
@@ -34,7 +35,9 @@ class _TwoCrfLabeller(SeedLabeller):
 class ConfidentLabeller(_TwoCrfLabeller):
     """IRNet's readings: the seeds at two thresholds, each trusted with probability `trust`."""
 
-    def __init__(self, foreground: float, background: float, crf: dict, trust: float = 0.7) -> None:
+    def __init__(
+        self, foreground: Share, background: Share, crf: CrfSettings, trust: Share = 0.7
+    ) -> None:
         super().__init__(crf)
         self.thresholds, self.trust = (foreground, background), trust
 
@@ -49,7 +52,7 @@ class ConfidentLabeller(_TwoCrfLabeller):
 class AffinityLabeller(_TwoCrfLabeller):
     """AffinityNet's readings: the seeds against a background of (1 - best) to two `powers`."""
 
-    def __init__(self, crf: dict, powers: tuple[float, float] = (4, 24)) -> None:
+    def __init__(self, crf: CrfSettings, powers: tuple[Positive, Positive] = (4, 24)) -> None:
         super().__init__(crf)
         self.powers = powers
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from ..ops.crf import dense_crf
+from ..ops.crf import CrfSettings, dense_crf
 from ..ops.maps import EPS, label_scores, shrink_photo
+from ..ranges import Count, Positive
 from ..structures import Cam
 
 
@@ -21,7 +22,10 @@ class DenseCrfRefiner(nn.Module):
     """
 
     def __init__(
-        self, crf: dict | None = None, max_side: int = 512, sharpness: float | None = None
+        self,
+        crf: CrfSettings | None = None,
+        max_side: Count = 512,
+        sharpness: Positive | None = None,
     ) -> None:
         super().__init__()
         self.crf, self.max_side, self.sharpness = crf or {}, max_side, sharpness

@@ -1,7 +1,10 @@
 """Random walks: IRNet's between learnt edges, and AffinityNet's along learnt affinities."""
 
+from typing import Annotated
+
 import torch
 import torch.nn.functional as F
+from annotated_types import Ge
 from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from torch import Tensor
@@ -10,17 +13,19 @@ from ..models.affinity_network import AFFINITY_STRIDE
 from ..models.edge_network import EDGE_STRIDE
 from ..ops.maps import resize, with_background
 from ..ops.walk import random_walk, walk_along
+from ..ranges import Positive, Share, Whole
 from ..store.weights import load_weights
 from ..structures import Cam
 
 
 class _LearntWalk(BaseModule):
-    def __init__(self, network: dict, weights: str, beta: float, steps: int) -> None:
+    def __init__(self, network: dict, weights: str | None, beta: Positive, steps: Whole) -> None:
         super().__init__()
         self.network, self.weights = MODELS.build(network), weights
         self.beta, self.steps = beta, steps
 
     def init_weights(self) -> None:
+        assert self.weights, "give the weights of the walk's network"
         load_weights(self.network, self.weights)
 
     def normalised(self, image: Tensor) -> Tensor:
@@ -42,13 +47,13 @@ class RandomWalkRefiner(_LearntWalk):
     def __init__(
         self,
         network: dict,
-        weights: str,
+        weights: str | None,
         flip: bool = True,
-        pad_to: int = 512,
-        radius: int = 5,
-        beta: float = 10,
-        steps: int = 256,
-        threshold: float = 0.25,
+        pad_to: Whole = 512,
+        radius: Annotated[int, Ge(2)] = 5,
+        beta: Positive = 10,
+        steps: Whole = 256,
+        threshold: Share = 0.25,
     ) -> None:
         super().__init__(network, weights, beta, steps)
         self.flip, self.pad_to, self.radius, self.threshold = flip, pad_to, radius, threshold
@@ -74,10 +79,10 @@ class AffinityWalkRefiner(_LearntWalk):
     def __init__(
         self,
         network: dict,
-        weights: str,
-        beta: float = 8,
-        steps: int = 64,
-        background_power: float = 6,
+        weights: str | None,
+        beta: Positive = 8,
+        steps: Whole = 64,
+        background_power: Positive = 6,
     ) -> None:
         super().__init__(network, weights, beta, steps)
         self.background_power = background_power

@@ -1,6 +1,7 @@
 """A training's loss, from MMEngine's log, as the points of a line."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,8 +21,10 @@ class Curve:
 def loss_curve(work_dir: Path) -> Curve | None:
     losses: dict[int, float] = {}
     for log in sorted(work_dir.glob("*/vis_data/scalars.json")):  # one for each try, oldest first
-        whole_lines = log.read_text().split("\n")[:-1]  # a kill may have cut the last one short
-        losses |= {e["iter"]: e["loss"] for e in map(json.loads, whole_lines) if "loss" in e}
+        for line in log.read_bytes().splitlines():
+            with suppress(ValueError, KeyError, TypeError):  # a kill may have cut it short
+                entry = json.loads(line)
+                losses[entry["iter"]] = entry["loss"]
     if not losses:
         return None
     steps, values = np.array(sorted(losses.items())).T

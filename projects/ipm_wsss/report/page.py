@@ -12,37 +12,31 @@ from PIL import Image
 
 from ..datasets.check import class_counts
 from ..ops.maps import to_mask
-from ..store.cams import cam_path, read_cam
-from ..store.files import write_text
-from ..store.masks import mask_path, read_mask
-from ..store.run_folder import REPORT_FILE, SUSPECTS_FILE
-from ..structures import Collection, Record
+from ..store.masks import read_mask
+from ..store.run import REPORT_FILE, SUSPECTS_FILE, Run
+from ..structures import Record
 from .curves import loss_curve
 from .pictures import COLOURS, difference_overlay, overlay, thumbnail
-from .suspects import Verdict, rank, write_suspects
+from .suspects import Verdict, rank, suspects_csv
 
 _SIDE = 224
 _SUSPECTS, _COMPARED = 24, 12
 _A_CLASS, _ALL_CLASSES = 6, 240
 
 
-def write_report(
-    run: Path,
-    collection: Collection,
+def report_files(
+    run: Run,
     metrics: dict[str, Any],
     outputs: dict[str, str],
     true_masks: dict[str, Path],
     notes: Sequence[str],
-) -> None:
-    """`outputs` says what each stage wrote. Also writes `suspects.csv`."""
-    classes = collection.classes
-    verdicts = rank(run, collection.training, classes)
-    write_suspects(run / SUSPECTS_FILE, verdicts, classes)
+) -> dict[str, str]:
+    """The page and `suspects.csv`, by name. `outputs` says what each stage to show wrote."""
+    collection, classes, verdicts = run.collection, run.collection.classes, rank(run)
 
     def card(verdict: Verdict) -> dict[str, Any]:
         photo = thumbnail(verdict.record.image, _SIDE)
-        mask = read_mask(mask_path(run / "masks", verdict.record.id))
-        return dict(verdict=verdict, picture=_embedded(overlay(photo, mask)))
+        return dict(verdict=verdict, picture=_embedded(overlay(photo, run.mask(verdict.record.id))))
 
     by_class: dict[int, list[Verdict]] = {value: [] for value in range(1, len(classes))}
     for verdict in reversed(verdicts):
@@ -50,12 +44,12 @@ def write_report(
             by_class[tag].append(verdict)
     shown = max(1, min(_A_CLASS, _ALL_CLASSES // len(by_class)))
     scored = [verdict for verdict in verdicts if verdict.record.id in true_masks]
-    curves = {name: loss_curve(run / name) for name in outputs if outputs[name] == "weights"}
+    curves = {name: loss_curve(run.folder(name)) for name in outputs if outputs[name] == "weights"}
     templates = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
     page = templates.get_template("page.html").render(
-        name=run.resolve().name,
+        name=run.path.resolve().name,
         classes=classes,
         colours=["#" + bytes(colour).hex() for colour in COLOURS],
         images=len(collection.training),
@@ -72,7 +66,7 @@ def write_report(
             for verdict in _spread((scored or verdicts)[::-1], _COMPARED)
         ],
     )
-    write_text(run / REPORT_FILE, page)
+    return {REPORT_FILE: page, SUSPECTS_FILE: suspects_csv(verdicts, classes)}
 
 
 def _spread(ranked: Sequence[Verdict], count: int) -> list[Verdict]:
@@ -82,18 +76,18 @@ def _spread(ranked: Sequence[Verdict], count: int) -> list[Verdict]:
 
 
 def _stage_pictures(
-    run: Path, record: Record, outputs: dict[str, str], true_masks: dict[str, Path]
+    run: Run, record: Record, outputs: dict[str, str], true_masks: dict[str, Path]
 ) -> Iterator[tuple[str, str]]:
     photo = thumbnail(record.image, _SIDE)
     yield "photo", _embedded(photo)
     for stage, output in outputs.items():
         if output == "cams":
-            cam = replace(read_cam(cam_path(run / stage, record.id)), image_size=photo.size[::-1])
+            cam = replace(run.cam(record.id, stage), image_size=photo.size[::-1])
             if cam.difference is not None:
                 yield "IPM's difference", _embedded(difference_overlay(photo, cam.difference))
             yield stage, _embedded(overlay(photo, to_mask(cam).numpy()))
-        elif output == "masks" and stage != "validation":
-            yield stage, _embedded(overlay(photo, read_mask(mask_path(run / stage, record.id))))
+        elif output == "masks":
+            yield stage, _embedded(overlay(photo, run.mask(record.id, stage)))
     if record.id in true_masks:
         yield "truth", _embedded(overlay(photo, read_mask(true_masks[record.id])))
 

@@ -1,15 +1,17 @@
 """Masks and maps drawn on their photographs."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from torch import Tensor
 
-from ..store.files import atomic
-from ..store.images import SIGNATURE, Pixels, read_photo
+from ..store.files import write_bytes
+from ..store.images import Pixels, read_photo
 from ..store.masks import PALETTE, read_mask
+from ..store.seal import seal_of
 
 # The masks' own colours are too dark to see on a photograph; these are the same hues.
 COLOURS = (255 * (np.array(PALETTE) / 224) ** 0.6).round().astype(np.uint8)
@@ -20,8 +22,9 @@ _ADDED, _REMOVED = (255, 60, 0), (0, 110, 255)
 
 def thumbnail(path: Path, side: int) -> Image.Image:
     image = Image.fromarray(read_photo(path, side)[0])
-    image.thumbnail((side, side))
-    return image
+    ratio = min(1, side / max(image.size))  # Pillow's own `thumbnail` leaves a strip no height
+    width, height = (max(1, round(length * ratio)) for length in image.size)
+    return image.resize((width, height), reducing_gap=2)
 
 
 def overlay(photo: Image.Image, mask: Pixels) -> Image.Image:
@@ -66,8 +69,14 @@ def write_overlay(path: Path, photo: Path, mask_file: Path, classes: Sequence[st
         draw.text(
             (4, 2 + line * height * 1.2), classes[value], tuple(COLOURS[value].tolist()), **style
         )
-    with atomic(path) as file:
-        picture.save(file, format="JPEG", quality=88, comment=SIGNATURE)
+    seal = seal_of(Image.open(BytesIO(_jpeg(picture))))  # of the pixels that a reader will get
+    write_bytes(path, _jpeg(picture, seal))
+
+
+def _jpeg(picture: Image.Image, comment: str = "") -> bytes:
+    content = BytesIO()
+    picture.save(content, format="JPEG", quality=88, comment=comment)
+    return content.getvalue()
 
 
 def _blend(photo: Image.Image, colours: np.ndarray, opacity: np.ndarray) -> Image.Image:

@@ -4,16 +4,13 @@ import csv
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import torch
 
 from ..ops.maps import resize_labels
-from ..store.cams import cam_path, read_cam
-from ..store.files import write_text
 from ..store.images import Pixels
-from ..store.masks import mask_path, read_mask
+from ..store.run import Run
 from ..structures import Cam, Record
 
 _FULL_FRAME = 0.95
@@ -27,18 +24,10 @@ class Verdict:
     reasons: tuple[str, ...]
 
 
-def rank(run: Path, records: Sequence[Record], classes: Sequence[str]) -> list[Verdict]:
+def rank(run: Run) -> list[Verdict]:
     """Every tagged image, the most suspect first."""
-    verdicts = [
-        judge(
-            r,
-            read_mask(mask_path(run / "masks", r.id)),
-            read_cam(cam_path(run / "seeds", r.id)),
-            classes,
-        )
-        for r in records
-        if r.tags
-    ]
+    records, classes = run.collection.training, run.collection.classes
+    verdicts = [judge(r, run.mask(r.id), run.cam(r.id), classes) for r in records if r.tags]
     return sorted(verdicts, key=lambda verdict: verdict.confidence)
 
 
@@ -67,7 +56,7 @@ def judge(record: Record, mask: Pixels, seeds: Cam, classes: Sequence[str]) -> V
     return Verdict(record, confidence, tuple(reasons))
 
 
-def write_suspects(path: Path, verdicts: Sequence[Verdict], classes: Sequence[str]) -> None:
+def suspects_csv(verdicts: Sequence[Verdict], classes: Sequence[str]) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(["image", "tags", "confidence", "reasons"])
@@ -75,7 +64,7 @@ def write_suspects(path: Path, verdicts: Sequence[Verdict], classes: Sequence[st
         record, reasons = verdict.record, "; ".join(verdict.reasons)
         name, tags = record.id + record.image.suffix, ";".join(classes[t] for t in record.tags)
         writer.writerow([_as_text(name), _as_text(tags), f"{verdict.confidence:.3f}", reasons])
-    write_text(path, text.getvalue())
+    return "\ufeff" + text.getvalue()  # without this mark, Excel misreads accents
 
 
 def _as_text(cell: str) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from ..structures import Cam
-from .files import atomic
+from .files import atomic, reading
 
 
 def cam_path(folder: Path, image_id: str) -> Path:
@@ -28,13 +28,13 @@ def write_cam(path: Path, cam: Cam) -> None:
 
 
 def read_cam(path: Path) -> Cam:
-    with np.load(path) as stored:
+    with reading(path), np.load(path) as stored:
         arrays = {name: torch.from_numpy(stored[name]) for name in stored}
-    height, width = arrays["image_size"].tolist()
-    return Cam(
-        class_ids=arrays["class_ids"],
-        scores=arrays["scores"] / 255,
-        background=arrays["background"],
-        image_size=(height, width),
-        difference=arrays["difference"] / 127 if "difference" in arrays else None,
-    )
+        height, width = arrays["image_size"].tolist()
+        return Cam(
+            class_ids=arrays["class_ids"],
+            scores=arrays["scores"] / 255,
+            background=arrays["background"],
+            image_size=(height, width),
+            difference=arrays["difference"] / 127 if "difference" in arrays else None,
+        )

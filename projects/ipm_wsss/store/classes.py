@@ -44,5 +44,9 @@ def with_background(names: Sequence[str], source: Path) -> tuple[str, ...]:
     return classes
 
 
+def classes_text(classes: Sequence[str]) -> str:
+    return "".join(f"{name}\n" for name in classes)
+
+
 def write_classes(path: Path, classes: Sequence[str]) -> None:
-    write_text(path, "".join(f"{name}\n" for name in classes))
+    write_text(path, classes_text(classes))

@@ -1,24 +1,35 @@
-"""Whole-or-nothing writes, the small text formats, and finding files."""
+"""Whole-or-nothing writes, telling damage, the small text formats, and finding files."""
 
+import hashlib
 import json
 import os
+import zipfile
+import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
-from ..errors import InputError
+from PIL import Image
+
+from ..errors import InputError, require_no_loop
 
 RUN_MANIFEST = "run.json"
-_SCRATCH_SUFFIX = ".part"
+SCRATCH_SUFFIX = ".part"
 _LITTER = ("__MACOSX", "@eaDir")  # thumbnails and resource forks, in folders that are not hidden
+_SIGNS_OF_DAMAGE = (
+    *(EOFError, LookupError, OSError, RuntimeError, SyntaxError, TypeError, ValueError),
+    *(zipfile.BadZipFile, zlib.error),
+)
+_REMAKE = "Give the command that made it again."
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[BinaryIO]:
     """A file that becomes `path` only once the block has finished writing it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{os.urandom(8).hex()}{_SCRATCH_SUFFIX}")
+    scratch = path.with_name(f".{os.urandom(8).hex()}{SCRATCH_SUFFIX}")
     try:
         with scratch.open("wb") as file:
             yield file
@@ -27,23 +38,84 @@ def atomic(path: Path) -> Iterator[BinaryIO]:
         scratch.unlink(missing_ok=True)
 
 
-def remove_scratch_files(folder: Path) -> None:
-    """What `atomic` left behind when its process was killed."""
-    for path in folder.rglob(f".*{_SCRATCH_SUFFIX}"):
-        path.unlink()
+@contextmanager
+def new_path(out: Path) -> Iterator[Path]:
+    """A scratch path for a file or a folder, which becomes `out` when the block ends."""
+    require_no_loop(out)
+    if out.is_file() or any(out.glob("*")):
+        raise InputError(f"{out} exists already. Choose a new --out.")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        scratch = TemporaryDirectory(prefix=".", dir=out.parent)
+    except OSError as error:
+        raise InputError(f"Cannot write to {out.parent}: {error.strerror}.") from error
+    with scratch as folder:
+        yield Path(folder, "export")
+        if out.is_dir():
+            out.rmdir()
+        Path(folder, "export").replace(out)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with atomic(path) as file:
+        file.write(content)
+
+
+def as_bytes(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")  # a file's name need not be UTF-8
 
 
 def write_text(path: Path, text: str) -> None:
-    with atomic(path) as file:
-        file.write(text.encode(errors="backslashreplace"))  # a file's name need not be UTF-8
+    write_bytes(path, as_bytes(text))
+
+
+def json_text(content: Any) -> str:
+    return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
 
 def write_json(path: Path, content: Any) -> None:
-    write_text(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+    write_text(path, json_text(content))
 
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def digest_of_file(path: Path) -> str:
+    return digest(path.read_bytes())
+
+
+def damaged(path: Path, remedy: str = _REMAKE) -> InputError:
+    return InputError(f"{path} is damaged. {remedy}")
+
+
+@contextmanager
+def reading(path: Path, remedy: str = _REMAKE) -> Iterator[None]:
+    """Names a file of ours that the block cannot make sense of."""
+    try:
+        yield
+    except (FileNotFoundError, PermissionError) as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except _SIGNS_OF_DAMAGE as error:
+        raise damaged(path, remedy) from error
+
+
+def is_whole(path: Path) -> bool:
+    """By the format's own checks. One that has none passes."""
+    try:
+        if path.suffix == ".png":
+            with Image.open(path) as image:
+                image.verify()
+        elif path.suffix in (".npz", ".pth"):
+            with zipfile.ZipFile(path) as archive:
+                return archive.testzip() is None
+    except _SIGNS_OF_DAMAGE:
+        return False
+    return True
 
 
 def read_text(path: Path, most_megabytes: int = 100) -> str:
@@ -66,8 +138,8 @@ def read_lines(path: Path) -> list[str]:
 def visible_files(folder: Path, suffixes: Collection[str] | None = None) -> list[str]:
     """Sorted relative paths at any depth, less hidden files and the folders of our own runs."""
 
-    def within(here: Path, prefix: str, ancestors: frozenset[Path]) -> Iterator[str]:
-        if here.resolve() in ancestors or (ancestors and _is_run(here)):  # a link may loop
+    def within(here: Path, prefix: str, ancestors: frozenset[str]) -> Iterator[str]:
+        if os.path.realpath(here) in ancestors or (ancestors and is_run(here)):  # a link may loop
             return
         try:
             entries = list(os.scandir(here))
@@ -78,7 +150,7 @@ def visible_files(folder: Path, suffixes: Collection[str] | None = None) -> list
                 continue
             if os.path.isdir(entry):  # False for a link to itself, where `is_dir` raises
                 yield from within(
-                    Path(entry), f"{prefix}{entry.name}/", ancestors | {here.resolve()}
+                    Path(entry), f"{prefix}{entry.name}/", ancestors | {os.path.realpath(here)}
                 )
             elif suffixes is None or os.path.splitext(entry.name)[1].lower() in suffixes:
                 yield prefix + entry.name
@@ -91,6 +163,6 @@ def without_suffix(relative: str) -> str:
     return relative.rpartition(".")[0]
 
 
-def _is_run(folder: Path) -> bool:
+def is_run(folder: Path) -> bool:
     manifest = folder / RUN_MANIFEST
     return manifest.is_file() and b"ipm_wsss_run_format" in manifest.read_bytes()

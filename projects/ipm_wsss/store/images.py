@@ -16,7 +16,6 @@ Pixels = NDArray[np.uint8]
 
 IMAGE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
 MOST_PIXELS = 150_000_000
-SIGNATURE = "ipm-wsss"
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF")  # whatever the suffix says
 _ENDINGS = dict(JPEG=b"\xff\xd9", PNG=b"IEND\xaeB`\x82")
@@ -71,15 +70,6 @@ def read_photo(path: Path, least_side: int | None = None) -> tuple[Pixels, Size]
 
 def as_displayed(image: Image.Image) -> Pixels:
     return np.array(_as_rgb(ImageOps.exif_transpose(image)))
-
-
-def is_ours(path: Path) -> bool:
-    """Whether we wrote this mask or overlay, and so whether it is ours to replace."""
-    with opened(path) as image:
-        return (
-            image.info.get("Software") == SIGNATURE
-            or image.info.get("comment") == SIGNATURE.encode()
-        )
 
 
 def _displayed_size(image: Image.Image) -> Size:

@@ -1,5 +1,6 @@
 """Masks as indexed PNGs, and true masks as other tools save them."""
 
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -7,8 +8,9 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from ..errors import InputError
-from .files import atomic
-from .images import SIGNATURE, Pixels, opened
+from .files import write_bytes
+from .images import Pixels, opened
+from .seal import seal_of
 
 # VOC's colours: the bits of a value are dealt out to red, green and blue, highest bit first.
 PALETTE = [
@@ -26,13 +28,28 @@ def mask_path(folder: Path, image_id: str) -> Path:
     return folder / f"{image_id}.png"
 
 
-def write_mask(path: Path, mask: Pixels) -> None:
-    image = Image.fromarray(mask)
+def encode_mask(mask: Pixels) -> bytes:
+    image, entries, content = Image.fromarray(mask), PngInfo(), BytesIO()
     image.putpalette(_LEVELS)
-    signature = PngInfo()
-    signature.add_text("Software", SIGNATURE)
-    with atomic(path) as file:
-        image.save(file, format="PNG", pnginfo=signature)
+    entries.add_text("Software", seal_of(image))
+    image.save(content, format="PNG", pnginfo=entries)
+    return content.getvalue()
+
+
+def write_mask(path: Path, mask: Pixels) -> None:
+    write_bytes(path, encode_mask(mask))
+
+
+def read_painted_mask(path: Path) -> Pixels:
+    """One of our masks that may have been through an editor, which can renumber a palette."""
+    with opened(path) as image:
+        palette = bytes(image.getpalette() or ()) if image.mode == "P" else _LEVELS
+        if not _LEVELS.startswith(palette):
+            used = [index for index, count in enumerate(image.histogram()) if count]
+            colours = {tuple(palette[3 * index : 3 * index + 3]) for index in used}
+            if len(colours) == len(used) and colours <= _VALUE_OF.keys():
+                return _from_colours(np.array(image.convert("RGB")), path)
+    return read_mask(path)
 
 
 def read_mask(path: Path) -> Pixels:

@@ -1,4 +1,4 @@
-"""An image's frozen features as an NPZ file: one byte a number."""
+"""An image's frozen features as an NPZ file: one byte a number, unless they are `exact`."""
 
 from pathlib import Path
 
@@ -7,20 +7,21 @@ import torch
 import torch.nn.functional as F
 
 from ..structures import Patches, Size
-from .files import atomic
+from .files import atomic, reading
 
 
 def patches_path(folder: Path, image_id: str) -> Path:
     return folder / f"{image_id}.npz"
 
 
-def write_patches(path: Path, patches: Patches, image_size: Size) -> None:
-    # Each feature has unit length, so its scale need not be kept.
-    scaled = F.normalize(patches.features, p=float("inf"), dim=0) * 127
+def write_patches(path: Path, patches: Patches, image_size: Size, exact: bool = False) -> None:
+    features = patches.features
+    if not exact:  # each has unit length, so its scale need not be kept
+        features = (F.normalize(features, p=float("inf"), dim=0) * 127).round().char()
     with atomic(path) as file:
         np.savez(
             file,
-            features=scaled.round().char().permute(1, 2, 0).contiguous().cpu().numpy(),
+            features=features.permute(1, 2, 0).contiguous().cpu().numpy(),
             attention=patches.attention.float().cpu().numpy(),
             image_size=np.array(image_size),
         )
@@ -28,8 +29,10 @@ def write_patches(path: Path, patches: Patches, image_size: Size) -> None:
 
 def read_patches(path: Path) -> tuple[Patches, Size]:
     """Also the size of the image that they came from."""
-    with np.load(path) as arrays:
-        features = F.normalize(torch.from_numpy(arrays["features"]).float(), dim=-1)
+    with reading(path), np.load(path) as arrays:
+        features = torch.from_numpy(arrays["features"])
+        if not features.is_floating_point():
+            features = F.normalize(features.float(), dim=-1)
         height, width = arrays["image_size"].tolist()
         attention = torch.from_numpy(arrays["attention"])
     return Patches(features.permute(2, 0, 1), attention), (height, width)

@@ -12,11 +12,11 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from ..errors import InputError, some
-from .files import atomic
+from .files import write_bytes
 from .mxnet import read_params
 
 HUB_PREFIX = "hf://"
-WEIGHTS_FILE = "weights.pth"
+WEIGHTS_FORMAT = 1
 _HUB_FILE = "model.safetensors"
 _RESNET38_FILE = "ilsvrc-cls_rna-a1_cls1000_ep-0001.params"
 
@@ -57,6 +57,7 @@ def locate_weights(source: str | Path, keys: Sequence[str] = ("model.backbone.we
 def read_checkpoint(source: str | Path) -> dict[str, Any]:
     """A checkpoint with a `state_dict` entry, whether or not the file has that wrapping."""
     path = locate_weights(source)
+    content: Any
     try:
         if path.suffix == ".safetensors":
             content = load_file(path)
@@ -70,14 +71,16 @@ def read_checkpoint(source: str | Path) -> dict[str, Any]:
         ) from error
     if not isinstance(content, dict):
         raise InputError(f"{path} holds a {type(content).__name__}, not a model's weights.")
+    form = content.get("meta", {}).get("format") if "state_dict" in content else None
+    if isinstance(form, int) and form > WEIGHTS_FORMAT:
+        raise InputError(f"{path} was written by a newer ipm-wsss. Upgrade to open it.")
     return content if "state_dict" in content else {"state_dict": content}
 
 
 def write_checkpoint(path: Path, checkpoint: dict[str, Any]) -> None:
     content = BytesIO()  # writing to a file, torch would hide a full disk behind its own error
     torch.save(checkpoint, content)
-    with atomic(path) as file:
-        file.write(content.getbuffer())
+    write_bytes(path, content.getvalue())
 
 
 def load_weights(

@@ -8,7 +8,6 @@ from ...structures import Collection
 from .coco import coco_splits, read_coco, read_coco_splits
 from .folders import read_class_folders
 from .index import ImageIndex
-from .listing import is_listing, read_listing
 from .table import read_table
 from .tagging import assemble
 from .voc import TRUTH, read_voc, read_xml_folder
@@ -16,8 +15,6 @@ from .voc import TRUTH, read_voc, read_xml_folder
 
 def read_collection(data: Path, tags: Path | None = None, skip: Sequence[Path] = ()) -> Collection:
     """Faults of single images or rows go to its `problems`. Folders in `skip` hold no photos."""
-    if is_listing(data):
-        return read_listing(data)
     if not data.is_dir():
         what = "is a file; DATA is a folder of images" if data.exists() else "does not exist"
         raise InputError(f"{data} {what}.")

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from ...errors import unknown
 from ...ops.maps import patch_grid
+from ...ranges import Count, Whole
 from ...store.weights import load_weights
 from ...structures import Patches, Size
 
@@ -49,8 +50,8 @@ class DinoV2(BaseModule):
         self,
         size: str | tuple[int, int, int, bool] = "small",
         weights: str | None = None,
-        registers: int = 0,
-        patches: int = 432,
+        registers: Whole = 0,
+        patches: Count = 432,
     ) -> None:
         super().__init__()
         if isinstance(size, str) and size not in _SIZES:

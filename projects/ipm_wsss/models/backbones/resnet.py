@@ -1,12 +1,15 @@
 """MMSegmentation's ResNet with fixed BatchNorm statistics, folded into the convolutions."""
 
 from collections.abc import Sequence
+from typing import Annotated, Literal
 
 import torch
+from annotated_types import Ge, Le
 from mmseg.models.backbones.resnet import BasicBlock, Bottleneck, ResNet
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from ...ranges import Count
 from ...store.weights import load_weights
 from .convolution import convolve
 
@@ -29,14 +32,14 @@ class FrozenNormResNet(ResNet):
         self,
         depth: int,
         weights: str | None = None,
-        levels: Sequence[int] = (1, 2, 3, 4),
-        strides: Sequence[int] = (1, 2, 2, 2),
-        dilations: Sequence[int] = (1, 1, 1, 1),
-        frozen_stages: int = -1,
+        levels: Sequence[Annotated[int, Ge(0), Le(4)]] = (1, 2, 3, 4),
+        strides: Sequence[Count] = (1, 2, 2, 2),
+        dilations: Sequence[Count] = (1, 1, 1, 1),
+        frozen_stages: Annotated[int, Ge(-1), Le(4)] = -1,
         train_norm: bool = False,
         ceil_mode: bool = False,
-        style: str = "pytorch",
-        width: int = 64,
+        style: Literal["pytorch", "caffe"] = "pytorch",
+        width: Count = 64,
     ) -> None:
         stages = max(levels)
         super().__init__(

@@ -8,6 +8,7 @@ from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from ...ranges import Count
 from ...store.weights import load_weights
 from ..dropout import ChannelDropout
 from .convolution import convolve
@@ -36,7 +37,7 @@ class WideResNet38(BaseModule):
             None leaves the network random.
     """
 
-    def __init__(self, weights: str | None = None, width: int = 64) -> None:
+    def __init__(self, weights: str | None = None, width: Count = 64) -> None:
         super().__init__()
         self.weights = weights
         self.conv1a = nn.Conv2d(3, width, 3, padding=1, bias=False)
@@ -87,7 +88,7 @@ class _FixedNorm(nn.BatchNorm2d):
 class _Unit(nn.Module):
     """A pre-activation residual unit, with the names of the released checkpoints."""
 
-    def __init__(self, width: int, layers: Sequence[_Layer], stride: int, dropout: float) -> None:
+    def __init__(self, width: Count, layers: Sequence[_Layer], stride: int, dropout: float) -> None:
         super().__init__()
         reshapes = stride > 1 or width != layers[-1][0]
         self.conv_branch1 = (

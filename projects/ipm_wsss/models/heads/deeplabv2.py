@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from ...ranges import Count, NonNegative, Share
 from .pixel import PixelHead
 
 
@@ -22,10 +23,10 @@ class DeepLabV2Head(PixelHead):
         self,
         in_channels: int,
         num_classes: int,
-        dilations: Sequence[int] = (6, 12, 18, 24),
-        loss_upsampling: int = 1,
-        balance: float = 0,
-        init_std: float = 0.01,
+        dilations: Sequence[Count] = (6, 12, 18, 24),
+        loss_upsampling: Count = 1,
+        balance: Share = 0,
+        init_std: NonNegative = 0.01,
     ) -> None:
         init_cfg = dict(type="Normal", layer="Conv2d", std=init_std)
         super().__init__(in_channels, num_classes, loss_upsampling, balance, init_cfg)

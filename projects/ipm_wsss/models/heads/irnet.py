@@ -7,11 +7,13 @@ import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from ...ranges import Count
+
 
 class _Lateral(nn.Module):
     """1x1 convolution, GroupNorm, upsampling to the grid of another map, ReLU."""
 
-    def __init__(self, in_channels: int, channels: int, groups: int) -> None:
+    def __init__(self, in_channels: int, channels: Count, groups: int) -> None:
         super().__init__()
         self.conv = nn.Conv2d(in_channels, channels, 1, bias=False)
         self.norm = nn.GroupNorm(groups, channels)
@@ -32,7 +34,7 @@ class _Lateral(nn.Module):
 class IrnetEdgeHead(nn.Module):
     """Edge logits [B, h, w] on the grid of the first level."""
 
-    def __init__(self, in_channels: Sequence[int], channels: int = 32) -> None:
+    def __init__(self, in_channels: Sequence[int], channels: Count = 32) -> None:
         super().__init__()
         self.laterals = nn.ModuleList(_Lateral(level, channels, 4) for level in in_channels)
         self.output = nn.Conv2d(channels * len(in_channels), 1, 1)

@@ -6,6 +6,7 @@ from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from ...ops.maps import average_over_like
+from ...ranges import Count, NonNegative, Share
 from .pixel import PixelHead
 
 
@@ -20,9 +21,9 @@ class PatchMlpHead(PixelHead):
         self,
         in_channels: Sequence[int],
         num_classes: int,
-        channels: int = 256,
-        balance: float = 0,
-        temperature: float | None = None,
+        channels: Count = 256,
+        balance: Share = 0,
+        temperature: NonNegative | None = None,
     ) -> None:
         super().__init__(in_channels[-1], num_classes, loss_upsampling=1, balance=balance)
         self.temperature = temperature

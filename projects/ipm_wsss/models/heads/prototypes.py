@@ -9,6 +9,7 @@ from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from ...ops.maps import EPS, fill_hollows, normalise
+from ...ranges import NonNegative, Positive, Share
 
 _WELL_SEPARATED = 3  # standard deviations between the peaks of tagged and untagged images
 
@@ -41,13 +42,13 @@ class PrototypeHead(nn.Module):
         self,
         in_channels: Sequence[int],
         num_classes: int,
-        attention_power: float = 2,
-        score_power: float = 4,
-        background_below: float = 0.3,
-        context: float = 0.5,
-        shrinkage: float = 5,
+        attention_power: NonNegative = 2,
+        score_power: NonNegative = 4,
+        background_below: Share = 0.3,
+        context: Share = 0.5,
+        shrinkage: Positive = 5,
         fill: bool = True,
-        rival_margin: float = 2,
+        rival_margin: NonNegative = 2,
     ) -> None:
         super().__init__()
         self.attention_power, self.score_power = attention_power, score_power

@@ -8,6 +8,7 @@ from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from ...ops.maps import EPS, resize, winners_only
+from ...ranges import Rate
 from ..dropout import ChannelDropout
 
 
@@ -15,7 +16,7 @@ from ..dropout import ChannelDropout
 class SeamHead(nn.Module):
     """Class maps from the last level, spread between pixels that the two before it find alike."""
 
-    def __init__(self, in_channels: Sequence[int], num_classes: int, dropout: float = 0.5) -> None:
+    def __init__(self, in_channels: Sequence[int], num_classes: int, dropout: Rate = 0.5) -> None:
         super().__init__()
         self.dropout = ChannelDropout(dropout)
         self.classifier = nn.Conv2d(in_channels[-1], num_classes, 1, bias=False)

@@ -8,6 +8,7 @@ from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from ...ops.maps import difference_maps, final_cam, normalise, resize
+from ...ranges import Share
 from ..losses.classification import confident_pixel_loss, tag_loss
 
 # A young branch's peak is near 0. Dividing by it would let the diversity loss's gradient
@@ -36,7 +37,7 @@ class ThreeBranchCamHead(nn.Module):
         loss_info: dict,
         loss_div: dict,
         initial_logit: float = -2.0,
-        confident: tuple[float, float] | None = None,
+        confident: tuple[Share, Share] | None = None,
     ) -> None:
         super().__init__()
         self.confident = confident

@@ -5,12 +5,13 @@ import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from ...ranges import NonNegative
 from .reduction import mean_of, mean_where
 
 
 @MODELS.register_module()
 class IpmInformationLoss(nn.Module):
-    def __init__(self, loss_weight: float = 0.01) -> None:
+    def __init__(self, loss_weight: NonNegative = 0.01) -> None:
         super().__init__()
         self.loss_weight = loss_weight
 
@@ -27,7 +28,7 @@ class IpmDiversityLoss(nn.Module):
     as printed, which drives them opposite, so that they cancel in eq. 10.
     """
 
-    def __init__(self, loss_weight: float = 0.1, squared: bool = False) -> None:
+    def __init__(self, loss_weight: NonNegative = 0.1, squared: bool = True) -> None:
         super().__init__()
         self.loss_weight, self.squared = loss_weight, squared
 

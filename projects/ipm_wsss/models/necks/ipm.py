@@ -9,6 +9,7 @@ from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from ...ops.perturbation import mutual_information, perturb
+from ...ranges import Count, Positive
 from .statistics import ChannelStatistics
 
 _INITIAL_ALPHA_LOGIT = -2.0  # little noise at first, while the branch learns what to keep
@@ -37,11 +38,11 @@ class IpmNeck(nn.Module):
     def __init__(
         self,
         in_channels: Sequence[int],
-        channels: int = 256,
-        attention_channels: int = 64,
-        branches: int = 2,
+        channels: Count = 256,
+        attention_channels: Count = 64,
+        branches: Count = 2,
         noise: bool = True,
-        input_gain: float | None = None,
+        input_gain: Positive | None = None,
     ) -> None:
         super().__init__()
         self.in_channels, self.out_channels = list(in_channels), [channels] * branches

@@ -1,0 +1,72 @@
+"""MMEngine's Runner, able to share work among processes on CPUs as well as on GPUs."""
+
+import atexit
+import gc
+import os
+import warnings
+from pathlib import Path
+from typing import Any
+
+import torch
+from mmengine.config import Config
+from mmengine.dist import is_distributed
+from mmengine.model import MMDistributedDataParallel, revert_sync_batchnorm
+from mmengine.runner import Runner
+from mmseg.registry import RUNNERS
+from torch import nn
+
+from .settings import import_modules
+
+
+def on_gpu() -> bool:
+    """Not MMEngine's choice of device: Apple's GPUs lack float64 and sparse products."""
+    return torch.cuda.is_available()
+
+
+def on_device(model: nn.Module) -> nn.Module:
+    return model.to("cuda" if on_gpu() else "cpu")
+
+
+def launcher(asked: str | None) -> str:
+    """torchrun is recognised without being named."""
+    if asked in ("slurm", "mpi"):
+        return asked
+    return "pytorch" if int(os.environ.get("WORLD_SIZE", 1)) > 1 else "none"
+
+
+class PortableRunner(Runner):
+    def setup_env(self, env_cfg: dict) -> None:
+        if self.distributed and not is_distributed() and not on_gpu():
+            torch.distributed.init_process_group("gloo")  # MMEngine's own set-up wants a GPU
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Multi-processing start method")  # in a spawned rank
+            super().setup_env(env_cfg)
+        if self.distributed:
+            atexit.register(_leave_process_group)
+
+    def wrap_model(self, model_wrapper_cfg: dict | None, model: nn.Module) -> nn.Module:
+        if on_gpu():
+            return super().wrap_model(model_wrapper_cfg, model)
+        model = revert_sync_batchnorm(model)
+        if not self.distributed:
+            return model
+        unused = self.cfg.get("find_unused_parameters", False)
+        return MMDistributedDataParallel(
+            model, broadcast_buffers=False, find_unused_parameters=unused
+        )
+
+
+def run_stock(config: Config, action: str) -> Any:
+    """Train or test a config that is not ours, as MMSegmentation's own scripts do."""
+    import_modules(config)
+    config.launcher = launcher(config.get("launcher"))
+    config.work_dir = config.get("work_dir") or f"work_dirs/{Path(config.filename).stem}"
+    runner = RUNNERS.build(config) if "runner_type" in config else PortableRunner.from_cfg(config)
+    return getattr(runner, action)()
+
+
+def _leave_process_group() -> None:
+    """End gloo's threads now: one that frees a tensor while Python shuts down aborts it."""
+    gc.collect()  # the finished runner is a cycle, and its DDP keeps the group alive
+    if is_distributed():
+        torch.distributed.destroy_process_group()

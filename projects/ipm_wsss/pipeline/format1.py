@@ -1,0 +1,146 @@
+"""Takes over a run folder of format 1, which had one fingerprint for each stage and no records."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from ..engine.config import read_config
+from ..errors import InputError
+from ..store.files import digest, digest_of_file, is_whole, read_json, visible_files
+from ..store.run import MASKS, METRICS_FILE
+from ..store.saliency import SaliencyFolder
+from ..store.seal import is_unedited
+from ..store.shelf import CONFIG_FILE, WEIGHTS_FILE, Made
+from ..store.workshop import Workshop
+from ..structures import Collection
+from .fingerprint import wanted_records
+from .stage import Stage
+
+# The arguments in which each transform named its inputs' folders.
+_FOLDER_ARGUMENTS = dict(
+    LoadFeatures=dict(folder="features"),
+    LoadPseudoMask=dict(folder="masks"),
+    LoadSaliency=dict(folder="saliency"),
+    LoadSeeds=dict(folder="seeds", features="features"),
+    SamplePatches=dict(masks="masks"),
+)
+_OUTDATED = "format 1"  # the key of what no longer fits, whatever it was made from
+
+
+def is_format1(shop: Workshop) -> bool:
+    return shop.manifest.get("ipm_wsss_run_format") == 1
+
+
+def remembered(run: Path) -> dict[str, Any]:
+    """From the metrics, and from the configs that its trainings left."""
+    options: dict[str, Any] = {}
+    with suppress(OSError, ValueError):
+        metrics = read_json(run / METRICS_FILE)
+        options = dict(recipe=metrics.get("recipe"), schedule=metrics.get("schedule"))
+        for file in (run / stage / CONFIG_FILE for stage in metrics.get("stages", ())):
+            with suppress(InputError):
+                config = read_config(file)
+                options |= dict(data=config.get("data_root"), tags=config.get("tags_file"))
+                if metrics.get("saliency") == "given" and config.get("saliency_dir"):
+                    options["saliency"] = config.saliency_dir
+    return options
+
+
+def take_stock(shop: Workshop) -> None:
+    """Give each stage a record, in memory, of the files that it wrote. None has its key yet."""
+    for name, entry in shop.manifest["stages"].items():
+        folder = shop.current.folder(name)
+        if folder.parent != shop.path or not folder.is_dir():
+            continue
+        files = [f for f in visible_files(folder, {".npz", ".png"}) if _is_ours(folder / f)]
+        digests = {file: digest_of_file(folder / file) for file in files}
+        if name == MASKS:
+            digests |= dict.fromkeys(_touched_later(shop.path, files), "edited")
+        if (folder / WEIGHTS_FILE).is_file() or any(folder.glob("*/vis_data")):
+            files = [WEIGHTS_FILE]
+        keys = dict.fromkeys(files, _OUTDATED)
+        shop.current.records[name] = Made(
+            _OUTDATED, {}, entry["reads"], keys, digests, entry["done"], entry.get("seconds", 0)
+        )
+
+
+def recognise(
+    shop: Workshop,
+    stages: Sequence[Stage],
+    collection: Collection,
+    photos: Mapping[str, str],
+    of_weights: Callable[[str], str],
+) -> None:
+    """Give today's keys to each stage whose old fingerprint is that of today's inputs."""
+    wanted = wanted_records(stages, collection, photos, {}, of_weights)  # it applied no corrections
+    training, held_out = (
+        _digest([(r.id, photos[r.id]) for r in part])
+        for part in (collection.training, collection.held_out)
+    )
+    tags = _digest([collection.classes, [record.tags for record in collection.training]])
+    prints: dict[str, str] = {}
+    for stage in stages:
+        name, goal = stage.name, wanted[stage.name]
+        data = held_out if stage.held_out else [training, None if stage.cache else tags]
+        reads = stage.reads_weights_of if stage.held_out else stage.reads
+        settings = _old_settings(stage, collection, of_weights)
+        prints[name] = _digest([data, [prints[each] for each in reads], settings])
+        entry, made = shop.manifest["stages"].get(name, {}), shop.current.made(name)
+        if entry.get("fingerprint") == prints[name]:
+            keys = {file: key for file, key in goal.keys.items() if file in made.keys}
+            digests = {file: known for file, known in made.digests.items() if file in keys}
+            shop.current.records[name] = replace(
+                goal,
+                keys=keys,
+                digests=digests,
+                done=entry["done"],
+                seconds=entry.get("seconds", 0),
+            )
+
+
+def _old_settings(stage: Stage, collection: Collection, of_weights: Callable[[str], str]) -> dict:
+    """Today's settings as format 1's configs spelt them."""
+    settings = stage.settings(of_weights, lambda name: f"{{run_dir}}/{name}/{WEIGHTS_FILE}")
+    dataset = settings[f"{stage.action}_dataloader"]["dataset"]
+    folders = {role: f"{{run_dir}}/{name}" for role, name in dataset.pop("inputs", {}).items()}
+    if "saliency" in folders:
+        settings["saliency_dir"], folders["saliency"] = folders["saliency"], "{saliency_dir}"
+        if given := stage.given.get("saliency"):
+            maps = SaliencyFolder(given)
+            settings["saliency_dir"] = [
+                digest_of_file(maps.path(r.id)) for r in collection.training
+            ]
+    dataset["data_root"] = "{data_root}"
+    dataset["pipeline"] = [step for step in dataset["pipeline"] if not step.get("optional")]
+    for step in dataset["pipeline"]:
+        roles = _FOLDER_ARGUMENTS.get(step["type"], {})
+        step |= {argument: folders[role] for argument, role in roles.items() if role in folders}
+    del settings["custom_hooks"]
+    if stage.action == "test":
+        settings.pop("randomness", None)
+        hook = dict(type="PseudoLabelHook", out_dir=f"{{run_dir}}/{stage.name}")
+        settings["custom_hooks"] = [
+            hook | ({} if stage.output == "masks" else {"write": stage.output})
+        ]
+    return settings
+
+
+def _is_ours(path: Path) -> bool:
+    return is_whole(path) and (path.suffix == ".npz" or is_unedited(path))
+
+
+def _touched_later(run: Path, masks: Sequence[str]) -> list[str]:
+    """Its masks had no seal. If the files kept their times, one newer than the run was edited."""
+    if not (masks and (run / METRICS_FILE).exists()):
+        return []
+    end = (run / METRICS_FILE).stat().st_mtime
+    times = {name: (run / MASKS / name).stat().st_mtime for name in masks}
+    return [name for name, time in times.items() if median(times.values()) <= end < time]
+
+
+def _digest(content: Any) -> str:
+    return digest(json.dumps(content, sort_keys=True).encode())

@@ -1,0 +1,100 @@
+"""Reads and checks everything that a run will need. It changes nothing on the disk."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..datasets.check import advice, check_images
+from ..datasets.class_order import keeping_values
+from ..datasets.readers import read_collection
+from ..datasets.readers.voc import TRUTH
+from ..errors import InputError, some
+from ..evaluation.truth import find_truth
+from ..store.classes import read_classes
+from ..store.corrections import Corrections
+from ..store.listing import LISTING_FILE, read_listing
+from ..store.run import CLASSES_FILE, CORRECTIONS, MASKS, SEGMENTER, VALIDATION
+from ..store.workshop import Workshop
+from ..structures import Collection
+from . import format1
+from .choices import Choices
+from .fingerprint import photo_digests, wanted_records, weights_digests
+from .jobs import Job, jobs_left
+from .plan import plan, takes_saliency
+from .preflight import check_jobs, check_stages
+from .stage import Stage
+
+
+@dataclass(frozen=True)
+class Survey:
+    data: Path
+    choices: Choices  # with what the run remembered
+    collection: Collection
+    photos: dict[str, str]  # digests
+    true_masks: dict[str, Path]
+    corrections: Corrections
+    stages: list[Stage]
+    jobs: dict[str, Job]
+    disk_needed: int
+    notes: list[str]
+
+
+def survey(
+    shop: Workshop, data: Path, typed: Choices, until: str | None, nproc: int, scored_only: bool
+) -> Survey:
+    old = format1.is_format1(shop)
+    if old:
+        format1.take_stock(shop)
+    choices = _recalled(typed, format1.remembered(shop.path) if old else shop.options, data)
+
+    known_classes, known_photos = _known(shop)
+    skipped = [*filter(None, map(choices.path, ("truth", "saliency")))]
+    collection = read_collection(data, choices.path("tags"), skipped)
+    collection = keeping_values(collection, known_classes, data)
+    sizes = check_images(collection.training + collection.held_out, collection.problems)
+    true_masks = find_truth(choices.path("truth"), data / TRUTH, sizes, collection.classes)
+
+    can_validate = any(record.id in true_masks for record in collection.held_out)
+    stages = plan(choices, {until} if until else {MASKS, VALIDATION if can_validate else SEGMENTER})
+    check_stages(stages, collection, nproc)
+
+    photos, of_weights = photo_digests(collection), weights_digests(stages)
+    changed = {name for name, found in photos.items() if known_photos.get(name, found) != found}
+    masked = {record.id: sizes[record.id] for record in collection.training}
+    corrections = Corrections(shop, masked, collection.classes, changed)
+    if old:
+        format1.recognise(shop, plan(choices, shop.current.records), collection, photos, of_weights)
+    wanted = wanted_records(stages, collection, photos, corrections.digests, of_weights)
+    jobs = jobs_left(stages, wanted, collection, shop, true_masks if scored_only else None)
+    needed = check_jobs(list(jobs.values()), collection.classes, shop.path) if jobs else 0
+
+    notes = advice(collection) + [stage.note for stage in stages if stage.note]
+    notes += [f"The run reads the {n} maps that you gave." for stage in stages for n in stage.given]
+    if corrections.unmatched:
+        names = some([str(path) for path in corrections.unmatched])
+        notes.append(f"No image that gets a mask fits the correction {names}.")
+    return Survey(
+        data, choices, collection, photos, true_masks, corrections, stages, jobs, needed, notes
+    )
+
+
+def _recalled(typed: Choices, remembered: dict, data: Path) -> Choices:
+    choices = replace(typed, saliency=typed.saliency or "").recalling(remembered, data)
+    if takes_saliency(choices):
+        return typed.recalling(remembered, data)
+    if typed.saliency:
+        raise InputError(
+            f"The recipe {choices.recipe_name} reads no --saliency; eps and eps-ipm do."
+        )
+    return choices
+
+
+def _known(shop: Workshop) -> tuple[Sequence[str], dict[str, str]]:
+    """The classes whose values are taken, and the digests of the photos that the masks are of."""
+    if not (MASKS in shop.current.records or any(shop.path.glob(f"{CORRECTIONS}/*"))):
+        return (), {}
+    with suppress(InputError):
+        collection, photos = read_listing(shop.path / LISTING_FILE)
+        return collection.classes, photos
+    return read_classes(shop.path / CLASSES_FILE), {}

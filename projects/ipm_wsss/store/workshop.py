@@ -1,0 +1,114 @@
+"""A run's folder, for the one process that changes it."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from . import journal
+from .files import RUN_MANIFEST, as_bytes, digest, digest_of_file, json_text, write_bytes
+from .run import REPLACED, RUN_FORMAT, SET_ASIDE, UNFINISHED, locked, read_manifest
+from .shelf import RECORDS, Shelf, remove_empty_folders
+
+
+class Workshop(ExitStack):
+    """A context that holds the run's lock. Nothing is written until `begin`.
+
+    A result that has an older one to replace is built on the shelf `unfinished`. `publish` then
+    moves it to `current`, and the older one to `replaced`.
+    """
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self.path = path
+        self.set_aside_files: list[Path] = []
+        self._is_new = not ((path / RUN_MANIFEST).exists() or any(path.glob(f"{RECORDS}/*.json")))
+        if self._is_new and (path.is_file() or any(p.name[0] != "." for p in path.glob("*"))):
+            raise InputError(f"{path} holds other files than a run's. Choose a new folder.")
+        with ExitStack() as opening:
+            if not self._is_new:
+                read_manifest(path)  # refuse someone's folder before putting a lock file in it
+                opening.enter_context(locked(path))
+                journal.finish(path)
+            self.manifest = read_manifest(path)
+            self.current, self.unfinished, self.replaced = self._shelves = [
+                Shelf(path / name, self.set_aside) for name in ("", UNFINISHED, REPLACED)
+            ]
+            self.push(opening.pop_all())
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.manifest.get("options", {})
+
+    def begin(self, options: Mapping[str, Any]) -> None:
+        """`options` are those that the run is to remember."""
+        if self._is_new:
+            self.path.mkdir(parents=True, exist_ok=True)
+            self.enter_context(locked(self.path))
+            if read_manifest(self.path):
+                raise InputError(f"Another run has just worked in {self.path}.")
+        for stage, made in self.current.records.items() if "stages" in self.manifest else ():
+            self.current.save(stage, made)  # format 1 had none, so they are only in memory
+        summaries = self.manifest.get("summaries", {})
+        self.manifest = dict(ipm_wsss_run_format=RUN_FORMAT, options=options, summaries=summaries)
+        write_bytes(self.path / RUN_MANIFEST, as_bytes(json_text(self.manifest)))
+
+    def publish(self, summaries: Mapping[str, str], stages: Sequence[str] = ()) -> None:
+        """In one step, write files such as `classes.txt`, and replace `stages`.
+
+        A stage that is not on the shelf `unfinished` is replaced by nothing.
+        """
+        written = self.manifest["summaries"]
+        for name in [*summaries, *(name for name in written if name.split("/")[0] in stages)]:
+            path = self.path / name
+            if path.is_file() and written.get(name) not in (None, digest_of_file(path)):
+                self.set_aside(path, copy=True)
+        contents = {name: as_bytes(text) for name, text in summaries.items()}
+        written.update({name: digest(content) for name, content in contents.items()})
+        contents[RUN_MANIFEST] = as_bytes(json_text(self.manifest))
+        overwrites = []
+        for name, content in contents.items():
+            draft = self.unfinished.root / f".{name.replace('/', '.')}"
+            write_bytes(draft, content)
+            overwrites.append((draft, self.path / name))
+        journal.commit(self.path, [m for stage in stages for m in self._swap(stage)], overwrites)
+        remove_empty_folders(self.unfinished.root)
+        for shelf in self._shelves if stages else ():
+            shelf.reload()
+
+    def set_aside(self, path: Path, copy: bool = False) -> None:
+        """To a folder from which nothing is ever deleted."""
+        parts = path.relative_to(self.path).parts
+        target = wanted = Path(self.path, SET_ASIDE, *parts[parts[0] in (UNFINISHED, REPLACED) :])
+        number = 1
+        while target.exists() or target.is_symlink():
+            number += 1
+            target = wanted.with_stem(f"{wanted.stem}.{number}")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        (shutil.copy if copy else shutil.move)(path, target)
+        self.set_aside_files.append(target)
+
+    def _swap(self, stage: str) -> list[journal.Move]:
+        """Other people's files stay where they were, unless the new result has their name."""
+        here, old = self.current.folder(stage), self.replaced.folder(stage)
+        new = self.unfinished.made(stage)
+        moves = []
+        if here.exists():
+            self.replaced.empty(stage)
+            if old.is_symlink():
+                self.set_aside(old)
+            self.replaced.record_file(stage).unlink(missing_ok=True)
+            moves += _move(stage, self.current, self.replaced)
+        else:
+            self.current.record_file(stage).unlink(missing_ok=True)
+        if new.done:
+            moves += _move(stage, self.unfinished, self.current)
+        staying = (name for name in self.current.strangers(stage) if name not in new.keys)
+        return moves + [(old / name, here / name) for name in staying]
+
+
+def _move(stage: str, source: Shelf, target: Shelf) -> list[journal.Move]:
+    pairs = ((way(source, stage), way(target, stage)) for way in (Shelf.folder, Shelf.record_file))
+    return [pair for pair in pairs if pair[0].exists()]
