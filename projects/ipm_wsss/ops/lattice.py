@@ -45,7 +45,7 @@ class LatticeFilter:
     def __init__(self, points: Tensor, gain: float = 1, halved: bool = False) -> None:
         dims, count = points.shape
         corners, weights, strides = _enclose(points)
-        keys, order = corners.flatten().sort()
+        keys, order = _sorted(corners.flatten())
         keys, vertex, sizes = keys.unique_consecutive(return_inverse=True, return_counts=True)
         vertices = torch.empty_like(order, dtype=torch.int32).scatter_(0, order, vertex.int())
         sources = order.int().floor_divide_(dims + 1)
@@ -105,13 +105,30 @@ def _enclose(points: Tensor) -> tuple[Tensor, Tensor, list[int]]:
 def _blur(keys: Tensor, step: int) -> _Sums:
     """Adds to each of the sorted `keys` half of those `step` before and after it."""
     own = torch.arange(len(keys), dtype=torch.int32, device=keys.device)
-    after = torch.searchsorted(keys[:-1], keys + step, out_int32=True)
+    after = _places(keys[:-1], keys + step)
     has_after = keys.index_select(0, after) == keys + step
     lower = has_after.nonzero()[:, 0]
     before = own.scatter(0, after.index_select(0, lower).long(), lower.int())
     rows = torch.stack([before, own, after], dim=1).flatten()
     weights = torch.stack([(before != own) * 0.5, torch.ones_like(own), has_after * 0.5], dim=1)
     return _Sums(rows, _every(3, len(keys), rows), weights.flatten())
+
+
+def _sorted(keys: Tensor) -> tuple[Tensor, Tensor]:
+    """As `keys.sort()`. On a CPU, NumPy's sort of keys with their places packed in is faster."""
+    bits = len(keys).bit_length()
+    if not keys.is_cpu or int(keys.max()).bit_length() + bits > 63:
+        return keys.sort(stable=True)
+    packed = (keys << bits).add_(torch.arange(len(keys)))
+    packed.numpy().sort()
+    return packed >> bits, packed.bitwise_and_(2**bits - 1)
+
+
+def _places(keys: Tensor, sought: Tensor) -> Tensor:
+    """Both are sorted, which NumPy's search makes use of and torch's does not."""
+    if keys.is_cpu:
+        return torch.from_numpy(keys.numpy().searchsorted(sought.numpy())).int()
+    return torch.searchsorted(keys, sought, out_int32=True)
 
 
 def _every(length: int, count: int, like: Tensor) -> Tensor:

@@ -86,4 +86,5 @@ def _reason(old: Made, new: Made) -> str:
     names = [n for n in {**new.sources, **old.sources} if old.sources.get(n) != new.sources.get(n)]
     if old.sources.get("model.type") != new.sources.get("model.type"):
         return "the recipe changed"
-    return f"{some(names, 4)} changed"
+    own = [name for name in names if not name.startswith("`")]  # an input follows from these
+    return f"{some(own or names, 4)} changed"

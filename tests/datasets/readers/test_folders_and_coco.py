@@ -5,7 +5,7 @@ import pytest
 
 from ipm_wsss.datasets.readers import read_collection
 from ipm_wsss.errors import InputError
-from ipm_wsss.store.run_folder import open_run
+from ipm_wsss.store.workshop import Workshop
 from support import photos, tags_in
 
 
@@ -25,7 +25,8 @@ def test_a_photo_copied_into_two_class_folders_has_both_tags(tmp_path):
 
 def test_a_run_or_true_masks_among_the_class_folders_are_no_class(tmp_path):
     photos(tmp_path, "dog/1.jpg", "truth/dog/1.png")
-    with open_run(tmp_path / "run"):
+    with Workshop(tmp_path / "run") as shop:
+        shop.begin({})
         photos(tmp_path, "run/masks/dog/1.png")
     assert read_collection(tmp_path, skip=[tmp_path / "truth"]).classes == ("background", "dog")
 
