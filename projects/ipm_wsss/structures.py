@@ -37,6 +37,8 @@ class Collection:
     held_out: list[Record]  # to score the segmenter on; their tags are never read
     problems: list[str] = field(default_factory=list)  # any of these stops a run
     notes: list[str] = field(default_factory=list)
+    reading: list[str] = field(default_factory=list)  # how the tags were read, for `check` to show
+    held_out_tags: dict[str, tuple[int, ...]] = field(default_factory=dict)  # only for checks
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,10 @@
 import argparse
 import json
 import sys
+from dataclasses import fields
 from pathlib import Path
+
+_EXAMPLES = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,24 +20,61 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--tags",
         type=Path,
         metavar="FILE",
-        help="a CSV or TSV table, COCO's JSON, or a folder of VOC XML",
+        help="a table (CSV, TSV, .xlsx or .jsonl), COCO's JSON, or a folder of VOC XML",
     )
+    parser.add_argument("--image-column", metavar="NAME", help="the column that names the images")
+    parser.add_argument(
+        "--tag-column",
+        dest="tag_columns",
+        nargs="+",
+        action="extend",
+        metavar="NAME",
+        help="the columns that hold tags, or that say 1 or 0 for the class in their heading",
+    )
+    parser.add_argument(
+        "--tag-separator", type=_not_empty, metavar="TEXT", help="what separates tags in a cell"
+    )
+    parser.add_argument(
+        "--background",
+        nargs="+",
+        action="extend",
+        metavar="NAME",
+        help='tags or folders that mean "nothing here"',
+    )
+
+
+def _not_empty(text: str) -> str:
+    if not text:
+        raise argparse.ArgumentTypeError("must not be empty")
+    return text
 
 
 def check(args: argparse.Namespace) -> None:
     from ..datasets.check import advice, check_images, class_counts
-    from ..datasets.readers import read_collection
+    from ..datasets.readers import ReadOptions, read_collection
 
-    collection = read_collection(args.data, args.tags)
-    records, classes = collection.training, collection.classes
+    typed = {field.name: getattr(args, field.name) for field in fields(ReadOptions)}
+    options = ReadOptions(**{name: value for name, value in typed.items() if value is not None})
+    collection = read_collection(args.data, args.tags, options=options)
+    records, held_out, classes = collection.training, collection.held_out, collection.classes
     for note in advice(collection):
         print(f"note: {note}", file=sys.stderr)
-    check_images(records + collection.held_out, collection.problems)
+    check_images(records + held_out, collection.problems)
     if args.json:
-        images = {r.id + r.image.suffix: [classes[tag] for tag in r.tags] for r in records}
-        print(json.dumps(dict(classes=classes[1:], images=images)))
+        known = collection.held_out_tags
+        marked = {r.id + r.image.suffix: known[r.id] for r in held_out if r.id in known}
+        tagged = {r.id + r.image.suffix: r.tags for r in records} | marked
+        images = {file: [classes[tag] for tag in tags] for file, tags in tagged.items()}
+        split = dict(held_out=[*marked]) if marked else {}
+        print(json.dumps(dict(classes=classes[1:], images=images, **split)))
         return
-    print(f"{len(records)} images, {sum(not record.tags for record in records)} without a tag")
+    print(*collection.reading, "", sep="\n")
+    examples = {record.tags: record for record in reversed(records)}.values()
+    for record in sorted(examples, key=lambda record: record.id)[:_EXAMPLES]:
+        names = ", ".join(repr(classes[tag]) for tag in record.tags)
+        print(f"  {record.id + record.image.suffix!r}: {names or 'no tag'}")
+    more = f", and {len(held_out)} more held out" if held_out else ""
+    print(f"\n{len(records)} images, {sum(not r.tags for r in records)} without a tag{more}")
     print("value  images  class")
     for value, (name, count) in enumerate(class_counts(collection).items(), 1):
         print(f"{value:5}  {count:6}  {name}")

@@ -8,7 +8,7 @@ from itertools import combinations
 
 from ..errors import InputError, some
 from ..store.classes import name_key
-from ..store.images import inspect_photo
+from ..store.images import inspect_photo, partly_read
 from ..structures import Collection, Record, Size
 
 _FEW_EXAMPLES = 3
@@ -35,6 +35,7 @@ def class_counts(collection: Collection) -> dict[str, int]:
 def advice(collection: Collection) -> list[str]:
     """What does not stop a run, but may not be what the user meant."""
     counts, notes = class_counts(collection), list(collection.notes)
+    notes += partly_read(record.image for record in collection.training + collection.held_out)
     notes += [
         f"The tags {one!r} ({counts[one]} images) and {other!r} ({counts[other]}) look alike, "
         "and are taken as two classes."

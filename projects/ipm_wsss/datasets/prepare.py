@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -9,11 +10,12 @@ import numpy as np
 from tqdm import tqdm
 
 from ..errors import InputError, some
+from ..store.classes import name_key
 from ..store.files import read_lines, read_text, without_suffix, write_text
 from ..store.images import Pixels
 from ..store.masks import mask_path, write_mask
 from .readers import read_collection
-from .readers.coco import MOST_MEGABYTES, category_order, coco_splits
+from .readers.coco import MOST_MEGABYTES, coco_splits
 from .readers.index import ImageIndex
 from .readers.voc import LISTS, TRUTH
 
@@ -33,7 +35,7 @@ def prepare(data: Path, sbd: Path | None) -> str:
     if collection.problems:
         raise InputError.listing(collection.problems)
     index = ImageIndex(data, [data / TRUTH])
-    count = sum(_draw_truth(file, index, data / TRUTH) for file in splits)
+    count = sum(_draw_truth(file, index, collection.classes, data / TRUTH) for file in splits)
     return f"Drew {count} true masks in {data / TRUTH}"
 
 
@@ -57,11 +59,14 @@ def _list_with_sbd(voc: Path, sbd: Path) -> str:
     return f"Listed {len(ids)} images in {target}"
 
 
-def _draw_truth(file: Path, index: ImageIndex, out: Path) -> int:
+def _draw_truth(file: Path, index: ImageIndex, classes: Sequence[str], out: Path) -> int:
     """A mask that is there already is kept."""
     content = json.loads(read_text(file, MOST_MEGABYTES))
-    order = category_order(str(category["id"]) for category in content["categories"])
-    values = {key: value for value, key in enumerate(order, 1)}
+    by_name = {name_key(name): value for value, name in enumerate(classes)}
+    values = {
+        str(category["id"]): by_name.get(name_key(str(category["name"])), 0)
+        for category in content["categories"]
+    }
     objects = defaultdict(list)
     for annotation in content["annotations"]:
         objects[str(annotation["image_id"])].append(annotation)

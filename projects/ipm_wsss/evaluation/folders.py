@@ -6,12 +6,13 @@ from pathlib import Path
 from ..errors import InputError
 from ..store.masks import read_mask
 from .iou import Score, count_pixels, summarise
-from .truth import masks_in
+from .truth import masks_in, pngs_in
 
 
 def score_folders(predicted: Path, truth: Path, classes: Sequence[str]) -> Score:
     """Scores the masks that both folders have under one name."""
-    ours, true = masks_in(predicted), masks_in(truth)
+    ours = pngs_in(predicted)
+    true = masks_in(truth, ours)
     counts = [count_pixels(read_mask(ours[i]), true[i], len(classes)) for i in ours if i in true]
     if not counts:
         raise InputError(f"No PNG in {predicted} has a true mask of the same name in {truth}.")

@@ -15,7 +15,7 @@ from .truth import masks_in
 
 @METRICS.register_module()
 class ExactIoUMetric(BaseMetric):
-    """`mIoU`, `IoU/<class>` and `images`, over the images that have `<id>.png` in `truth`.
+    """`mIoU`, `IoU/<class>` and `images`, over the images that have a mask in `truth`.
 
     Counts are integers, and an image that a padding sampler repeats counts once.
     Where no image has a true mask, the result is empty.

@@ -55,7 +55,7 @@ def run(
     collection = read_collection(data, tags, skip=[*filter(None, (truth, choices.saliency))])
     classes, training = collection.classes, collection.training
     sizes = check_images(training + collection.held_out, collection.problems)
-    true_masks = find_truth(truth, data / TRUTH, sizes, classes)
+    true_masks = find_truth(truth, data / TRUTH, sizes, collection)
 
     can_validate = any(record.id in true_masks for record in collection.held_out)
     last = "validation" if can_validate else "segmenter"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from PIL import ImageOps
 
 from ..errors import InputError
 from ..structures import SALIENT
@@ -43,6 +44,10 @@ class SaliencyFolder:
 def read_saliency(path: Path) -> Pixels:
     """[h, w], from 0 to `SALIENT`. In a mask with a coloured palette every class is salient."""
     with opened(path) as image:
+        if image.mode[0] in "IF":  # a faint map stays faint, where a photo would be brightened
+            levels = np.nan_to_num(np.asarray(ImageOps.exif_transpose(image), np.float32))
+            top = next((top for top in (1, 255, 65535) if levels.max() <= top), levels.max())
+            return (levels.clip(0) * (SALIENT / top)).round().astype(np.uint8)
         colours = as_displayed(image)
         coloured = np.ptp(colours, axis=2).max() > _GREY_WITHIN
         # One of VOC's colours is a grey.

@@ -4,17 +4,24 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...errors import InputError
+from ...store.classes import name_key, read_classes
 from ...structures import Collection
 from .coco import coco_splits, read_coco, read_coco_splits
 from .folders import read_class_folders
 from .index import ImageIndex
 from .listing import is_listing, read_listing
+from .options import ReadOptions
 from .table import read_table
 from .tagging import assemble
 from .voc import TRUTH, read_voc, read_xml_folder
 
 
-def read_collection(data: Path, tags: Path | None = None, skip: Sequence[Path] = ()) -> Collection:
+def read_collection(
+    data: Path,
+    tags: Path | None = None,
+    skip: Sequence[Path] = (),
+    options: ReadOptions = ReadOptions(),  # noqa: B008 (it is frozen)
+) -> Collection:
     """Faults of single images or rows go to its `problems`. Folders in `skip` hold no photos."""
     if is_listing(data):
         return read_listing(data)
@@ -22,14 +29,22 @@ def read_collection(data: Path, tags: Path | None = None, skip: Sequence[Path] =
         what = "is a file; DATA is a folder of images" if data.exists() else "does not exist"
         raise InputError(f"{data} {what}.")
     is_voc = (data / "JPEGImages").is_dir()
+    is_table = tags and not tags.is_dir() and tags.suffix.lower() != ".json"
+    if not is_table and (options.image_column or options.tag_columns or options.tag_separator):
+        raise InputError("--image-column, --tag-column and --tag-separator need a table as --tags.")
     splits = [] if is_voc or tags else coco_splits(data)
-    index = ImageIndex(data / "JPEGImages" if is_voc else data, [*skip, data / TRUTH])
+    classes_file = data / "classes.txt"
+    listed = read_classes(classes_file) if classes_file.is_file() else ()
+    keys = {*map(name_key, listed)}
+    sources = [*tags.rglob("*.xml")] if tags and tags.is_dir() else [tags] if tags else splits
+    not_photos = [*skip, data / TRUTH, classes_file, *sources]
+    index = ImageIndex(data / "JPEGImages" if is_voc else data, not_photos)
     if splits:
         tagging = read_coco_splits(splits, index)
     elif tags is None:
-        tagging = read_voc(data, index) if is_voc else read_class_folders(index)
-    elif tags.is_dir():
-        tagging = read_xml_folder(tags, index)
+        tagging = read_voc(data, index) if is_voc else read_class_folders(index, keys)
+    elif is_table:
+        tagging = read_table(tags, index, options, keys)
     else:
-        tagging = (read_coco if tags.suffix.lower() == ".json" else read_table)(tags, index)
-    return assemble(tagging, index, data / "classes.txt")
+        tagging = (read_xml_folder if tags.is_dir() else read_coco)(tags, index)
+    return assemble(tagging, index, listed, options.background)

@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 
 from ...errors import InputError, some
@@ -18,6 +17,7 @@ _KEYS = (
     "id",
     "file_name",
     "name",
+    "supercategory",
     "image_id",
     "category_id",
 )
@@ -35,15 +35,11 @@ def coco_splits(root: Path) -> list[Path]:
 def read_coco_splits(splits: list[Path], index: ImageIndex) -> Tagging:
     tagging, *others = (read_coco(file, index) for file in splits)
     for held_out in others:
-        tagging.held_out += held_out.tags
+        tagging.held_out += held_out.tags.keys() - tagging.tags.keys()
         tagging.problems += held_out.problems
     tagging.notes.clear()  # of each split, the other's images are left out
+    tagging.note_left_out(index, f"are not in {' or '.join(file.name for file in splits)}")
     return tagging
-
-
-def category_order(ids: Iterable[str]) -> list[str]:
-    """Classes keep the order of their category ids, without the gaps."""
-    return sorted(ids, key=lambda key: (len(key), key))
 
 
 def read_coco(path: Path, index: ImageIndex) -> Tagging:
@@ -55,23 +51,34 @@ def read_coco(path: Path, index: ImageIndex) -> Tagging:
         )
         # Ids as text: some tools write 1 in one list and "1" in another.
         names = {str(each["id"]): _name(each, path) for each in content["categories"]}
+        parents = {
+            str(each["id"]): str(each.get("supercategory")) for each in content["categories"]
+        }
         files = {str(each["id"]): str(each["file_name"]) for each in content["images"]}
         categories = defaultdict(set)
         for annotation in content["annotations"]:
             categories[str(annotation["image_id"])].add(str(annotation["category_id"]))
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not JSON: {error}.") from error
+        raise InputError(
+            f"{path} is not JSON: {error}. JSON Lines need the suffix .jsonl."
+        ) from error
     except (KeyError, TypeError) as error:
         lack = f"an entry lacks {error}" if isinstance(error, KeyError) else "it has another shape"
         raise InputError(
-            f"{path} is not COCO's JSON of images, annotations and categories: {lack}."
+            f"{path} is not COCO's JSON of images, annotations and categories: {lack}. "
+            "Export the tags as COCO, CSV or JSON Lines."
         ) from error
 
-    declared = [names[key] for key in category_order(names)]
-    tagging = Tagging(path, declared=declared, ordered=True)
+    annotated = set().union(*categories.values())
+    # Roboflow puts a category above all others, which no object has.
+    roots = {key for key in names if parents[key] not in names.values() and key not in annotated}
+    roots = {key for key in roots if names[key] in parents.values()}
+    order = sorted(names.keys() - roots, key=lambda key: (len(key), key))
+    tagging = Tagging(path, declared=[names[key] for key in order], ordered=True)
+    tagging.reading = [f"Tags: the categories of each image's annotations in {path}"]
     for kind, known, used in (
         ("images", files, {*categories}),
-        ("categories", names, set().union(*categories.values())),
+        ("categories", names, annotated),
     ):
         if len(known) < len(content[kind]):
             tagging.problems.append(f"{path} gives one id to several {kind}.")
@@ -83,6 +90,9 @@ def read_coco(path: Path, index: ImageIndex) -> Tagging:
         with tagging.collecting(f"{path}: "):
             tagging.add(index.find(name), [names.get(key, "") for key in categories[image_id]])
     tagging.note_left_out(index, f"are not in {path}")
+    if roots:
+        unused = some(sorted(repr(names[key]) for key in roots))
+        tagging.notes.append(f"The parent category {unused} has no objects, and is left out.")
     return tagging
 
 

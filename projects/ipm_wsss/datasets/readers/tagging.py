@@ -1,5 +1,6 @@
 """What every reader finds, and the step from there to classes and records."""
 
+import math
 import sys
 import unicodedata
 from collections import Counter
@@ -8,11 +9,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...errors import InputError, some
-from ...store.classes import name_key, read_classes, with_background
+from ...errors import InputError, some, unknown
+from ...store.classes import name_key, with_background
 from ...store.files import without_suffix
 from ...structures import BACKGROUND, Collection, Record
 from .index import ImageIndex
+from .nothing import may_mean_nothing
+from .options import as_typed
+
+CLASSES = "DATA/classes.txt"
 
 
 @dataclass
@@ -21,11 +26,12 @@ class Tagging:
 
     source: Path
     tags: dict[str, set[str]] = field(default_factory=dict)
-    held_out: list[str] = field(default_factory=list)
+    held_out: list[str] = field(default_factory=list)  # never trained on, even if tagged
     declared: list[str] = field(default_factory=list)  # classes, even if no image has them
     ordered: bool = False  # whether `declared` gives the mask values
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    reading: list[str] = field(default_factory=list)
 
     def add(self, file: str, names: Iterable[str]) -> None:
         tidy = (" ".join(name.split()) for name in names)
@@ -41,33 +47,60 @@ class Tagging:
 
     def note_left_out(self, index: ImageIndex, reason: str) -> None:
         """Such an image may hold anything, so it cannot be taught as background."""
-        if absent := [file for file in index.files if file not in self.tags]:
+        held_out = {*self.held_out}
+        if absent := [f for f in index.files if f not in self.tags and f not in held_out]:
             self.notes.append(f"{len(absent)} image(s) {reason}, and are left out: {some(absent)}.")
 
 
-def assemble(tagging: Tagging, index: ImageIndex, classes_file: Path) -> Collection:
+def assemble(
+    tagging: Tagging, index: ImageIndex, listed: Sequence[str], background: Sequence[str]
+) -> Collection:
+    """`listed` are the classes in `classes.txt`, if there is one."""
     spellings = Counter(name for names in tagging.tags.values() for name in names)
-    keys = {name: name_key(name) for name in [*spellings, *tagging.declared]}
-    if not any(keys[name] != BACKGROUND for name in spellings):
-        raise InputError.listing(tagging.problems or [f"No image has a tag in {tagging.source}."])
-    if classes_file.is_file():
-        classes = read_classes(classes_file)
+    keys = {name: name_key(name) for name in [*spellings, *tagging.declared, *listed]}
+    nothing = {BACKGROUND, *map(name_key, background)}
+    for name in background:
+        if name_key(name) not in {BACKGROUND, *keys.values()}:
+            raise unknown("tag for --background", name, keys)
+    keys = {name: BACKGROUND if key in nothing else key for name, key in keys.items()}
+    held_out = {*tagging.held_out}
+    trained = {file: names for file, names in tagging.tags.items() if file not in held_out}
+    if all(keys[name] == BACKGROUND for names in trained.values() for name in names):
+        which = "to train on " if held_out else ""
+        raise InputError.listing(
+            tagging.problems or [f"No image {which}has a tag in {tagging.source}."]
+        )
+    if listed:
+        names = [name for name in listed if keys[name] != BACKGROUND]
     else:
-        classes = with_background(_class_names(tagging, spellings, keys), tagging.source)
+        names = _class_names(tagging, spellings, keys)
+        tagging.problems += _unsettled_tags(tagging, keys, background)
+    classes = with_background(names, tagging.source)
     values = {name_key(name): value for value, name in enumerate(classes)}
     for name in sorted(name for name in spellings if keys[name] not in values):
-        file = next(file for file, names in tagging.tags.items() if name in names)
-        tagging.problems.append(f"{file} has the tag {name!r}, which is not in {classes_file}.")
+        tagging.problems.append(
+            f"{_first_with(name, tagging)} has the tag {name!r}, which is not in {CLASSES}. Add it "
+            f'there or, if it means "nothing here", give {as_typed("--background", name)}.'
+        )
 
-    def record(file: str, names: Iterable[str] = ()) -> Record:
-        tags = sorted({values.get(keys[name], 0) for name in names} - {0})
-        return Record(without_suffix(file), index.folder / file, tuple(tags))
+    def tags(names: Iterable[str]) -> tuple[int, ...]:
+        return tuple(sorted({values.get(keys[name], 0) for name in names} - {0}))
+
+    def record(file: str) -> Record:
+        return Record(without_suffix(file), index.folder / file, tags(trained.get(file, ())))
 
     # Sorted, so that the order of a table's rows changes no result.
-    training = [record(file, names) for file, names in sorted(tagging.tags.items())]
-    held_out = [record(file) for file in sorted({*tagging.held_out} - {*tagging.tags})]
-    problems = tagging.problems + shared_masks(training + held_out)
-    return Collection(index.folder, classes, training, held_out, problems, tagging.notes)
+    training, validation = ([*map(record, sorted(files))] for files in (trained, held_out))
+    return Collection(
+        index.folder,
+        classes,
+        training,
+        validation,
+        tagging.problems + shared_masks(training + validation),
+        tagging.notes + index.notes,
+        tagging.reading,
+        {without_suffix(f): tags(tagging.tags[f]) for f in held_out & tagging.tags.keys()},
+    )
 
 
 def shared_masks(records: Sequence[Record]) -> list[str]:
@@ -89,4 +122,26 @@ def _class_names(tagging: Tagging, spellings: Counter[str], keys: dict[str, str]
     for name in [*tagging.declared, *common]:
         names.setdefault(keys[name], unicodedata.normalize("NFC", " ".join(name.split())))
     names.pop(BACKGROUND, None)
-    return [names[key] for key in (names if tagging.ordered else sorted(names))]
+    return [names[key] for key in (names if tagging.ordered else sorted(names, key=_by_number))]
+
+
+def _by_number(key: str) -> tuple[float, str]:
+    return float(key) if key.isdecimal() else math.inf, key
+
+
+def _unsettled_tags(tagging: Tagging, keys: dict[str, str], background: Sequence[str]) -> list[str]:
+    """One problem for all the tags that may mean "nothing here"."""
+    distinct = {frozenset(names) for names in tagging.tags.values()}
+    names = may_mean_nothing({name for name in own if keys[name] != BACKGROUND} for own in distinct)
+    if not names:
+        return []
+    examples = some([f"{name!r} (on {_first_with(name, tagging)})" for name in names])
+    return [
+        f'The tag {examples} may mean "nothing here". If it does, give '
+        f"{as_typed('--background', *background, *names)}. If it is an object to outline, list "
+        f'all classes in {CLASSES}, one a line. If it means "not tagged yet", remove its images.'
+    ]
+
+
+def _first_with(name: str, tagging: Tagging) -> str:
+    return next(file for file, names in tagging.tags.items() if name in names)

@@ -3,12 +3,13 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
-from ...errors import InputError
+from ...errors import InputError, some
 from ...store.classes import name_key
 from ...store.files import read_lines, visible_files, without_suffix
 from ...structures import BACKGROUND
 from .index import ImageIndex
 from .tagging import Tagging
+from .voc_lists import read_class_lists
 
 VOC_CLASSES = (
     *(BACKGROUND, "aeroplane", "bicycle", "bird", "boat", "bottle", "bus", "car", "cat", "chair"),
@@ -16,14 +17,16 @@ VOC_CLASSES = (
     *("sofa", "train", "tvmonitor"),
 )
 LISTS, TRUTH = "ImageSets/Segmentation", "SegmentationClass"
+_CLASS_LISTS = "ImageSets/Main"
 
 
 def read_voc(root: Path, index: ImageIndex) -> Tagging:
     """The images of `train_aug.txt`, else `train.txt`, else all; `val.txt` is held out."""
-    annotations = root / "Annotations"
-    if not annotations.is_dir():
+    annotations, flagged = root / "Annotations", read_class_lists(root / _CLASS_LISTS, index)
+    sources = [annotations] * annotations.is_dir() + [root / _CLASS_LISTS] * bool(flagged)
+    if not sources:
         raise InputError(f"{root} has JPEGImages but no Annotations. Give the tags with --tags.")
-    tagging = Tagging(annotations)
+    tagging = Tagging(sources[0], reading=[f"Tags: {' and '.join(map(str, sources))}"])
     lists = {path.stem: path for path in (root / LISTS).glob("*.txt")}
     if "val" in lists:
         tagging.held_out = _listed(lists["val"], index, tagging)
@@ -31,9 +34,19 @@ def read_voc(root: Path, index: ImageIndex) -> Tagging:
         files = _listed(training, index, tagging)
     else:
         files = sorted({*index.files} - {*tagging.held_out})
+    tagging.held_out = sorted({*tagging.held_out} - {*files})
     for file in files:
+        xml, flags = annotations / f"{without_suffix(file)}.xml", flagged.get(file, {})
         with tagging.collecting():
-            tagging.add(file, _read_tags(annotations / f"{without_suffix(file)}.xml"))
+            tagging.add(file, [name for name in flags if flags[name]])
+            if not flags or xml.exists():
+                tagging.add(file, _read_tags(xml))
+            elif unsure := [name for name in flags if flags[name] is None]:
+                raise InputError(
+                    f"{file} has a 0 for {some(unsure)} in {root / _CLASS_LISTS}, and no XML file "
+                    "to settle it. Write 1 for present and -1 for absent."
+                )
+    tagging.note_left_out(index, f"are in no list in {root / LISTS}")
     if {name_key(name) for name in set().union(*tagging.tags.values())} <= {*VOC_CLASSES}:
         tagging.declared, tagging.ordered = list(VOC_CLASSES), True
     return tagging
@@ -41,7 +54,7 @@ def read_voc(root: Path, index: ImageIndex) -> Tagging:
 
 def read_xml_folder(folder: Path, index: ImageIndex) -> Tagging:
     """One XML file an image, named after it."""
-    tagging = Tagging(folder)
+    tagging = Tagging(folder, reading=[f"Tags: the objects in the XML files of {folder}"])
     for name in visible_files(folder, {".xml"}):
         with tagging.collecting(f"{folder / name}: "):
             tagging.add(index.find(without_suffix(name)), _read_tags(folder / name))

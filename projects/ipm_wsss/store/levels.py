@@ -1,0 +1,49 @@
+"""Brings 10-, 12- and 16-bit, signed and float pixels to 8 bits."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+_WHITES = (1, 255, 1023, 4095, 16383, 65535)
+_LEAST_SHARE = 1 / 8  # of its scale that an image must span, or else it would look flat
+_SAMPLED_PIXELS = 250_000
+
+
+def to_eight_bits(levels: NDArray) -> NDArray[np.uint8]:
+    """[h, w] or [h, w, bands]. All bands share one range, so that colours keep their balance."""
+    black, white = _range(levels)
+    with np.errstate(over="ignore", invalid="ignore"):  # at the largest float, a mark of no data
+        scaled = (levels.astype(np.float32) - black) * (255 / (white - black))
+    return np.nan_to_num(scaled, copy=False).round().clip(0, 255).astype(np.uint8)
+
+
+def _range(levels: NDArray) -> tuple[float, float]:
+    """The smallest usual scale that holds the levels, if they fill enough of it; else their own."""
+    step = math.ceil(math.sqrt(levels.shape[0] * levels.shape[1] / _SAMPLED_PIXELS))
+    sample = levels[::step, ::step].astype(np.float64)
+    sample = sample[np.isfinite(sample)]
+    if not sample.size:
+        return 0, 1
+    low, high = _without_strays(sample)
+    white = next((white for white in _WHITES if high <= white), None)
+    if low == high:
+        return 0, white or high
+    if white and low >= 0:
+        eight_bit = white == 255 and (sample == sample.round()).all()
+        if eight_bit or high - low >= _LEAST_SHARE * white:
+            return 0, white
+    return low, high
+
+
+def _without_strays(sample: NDArray) -> tuple[float, float]:
+    """The lowest and highest level, but for hot pixels and marks of no data far from the rest."""
+    low, high = float(sample.min()), float(sample.max())
+    inner = sample[(low < sample) & (sample < high)]
+    if not inner.size:
+        return low, high
+    first, last = np.percentile(inner, (0.1, 99.9)).tolist()
+    if first == last:
+        return low, high
+    far = last - first
+    return first if first - low > 2 * far else low, last if high - last > 8 * far else high
