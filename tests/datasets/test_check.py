@@ -44,3 +44,23 @@ def test_all_problems_come_at_once(tmp_path, capsys):
     error = capsys.readouterr().err
     for part in ("4 problems", "cut.jpg", "cut2.png", "empty.jpg", "gone.jpg", "no row", "'dogs'"):
         assert part in error
+
+
+def test_check_shows_how_it_read_the_table(tmp_path, capsys):
+    photos(tmp_path, "a.jpg", "b.jpg", "c.jpg")
+    rows = "a.jpg;dog|sofa;train;Bern\nb.jpg;;train;Rome\nc.jpg;dog;val;Oslo\n"
+    (tmp_path / "tags.csv").write_text(f"Bild;labels;split;town\n{rows}")
+    assert main(["check", str(tmp_path), "--tags", str(tmp_path / "tags.csv")]) == 0
+    printed = capsys.readouterr()
+    assert printed.out.splitlines()[:9] == [
+        "Table: columns separated by semicolons, with the header on line 1",
+        "Images: 'Bild'",
+        "Tags: 'labels', separated by '|'",
+        "Split: 'split'",
+        "",
+        "  'a.jpg': 'dog', 'sofa'",
+        "  'b.jpg': no tag",
+        "",
+        "2 images, 1 without a tag, and 1 more held out",
+    ]
+    assert "left out: 'town'" in printed.err

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from ipm_wsss.errors import InputError
-from ipm_wsss.store.images import inspect_photo, read_photo
+from ipm_wsss.store.images import inspect_photo, list_images, read_photo
 
 
 @pytest.mark.parametrize(
@@ -11,7 +11,7 @@ from ipm_wsss.store.images import inspect_photo, read_photo
     [
         *(("a.png", mode) for mode in ("L", "LA", "P", "RGBA")),
         *(("a.jpg", mode) for mode in ("L", "CMYK")),
-        *((name, "RGB") for name in ("a.webp", "a.bmp", "a.tif")),
+        *((name, "RGB") for name in ("a.webp", "a.bmp", "a.tif", "a.gif", "a.ppm", "a.jfif")),
         *(("a.tif", mode) for mode in ("CMYK", "I", "F")),
     ],
 )
@@ -50,3 +50,18 @@ def test_too_many_pixels_are_refused(tmp_path, side):
     Image.new("1", (side, side)).save(tmp_path / "a.png")
     with pytest.raises(InputError, match="limit of 150 million"):
         inspect_photo(tmp_path / "a.png")
+
+
+def test_heic_is_read_through_its_plugin(tmp_path):
+    heif = pytest.importorskip("pillow_heif")
+    heif.from_pillow(Image.new("RGB", (64, 32), (200, 40, 40))).save(tmp_path / "a.HEIC")
+    assert list_images(tmp_path) == (["a.HEIC"], [])
+    pixels, size = read_photo(tmp_path / "a.HEIC")
+    assert size == (32, 64) and np.abs(pixels.astype(int) - (200, 40, 40)).max() <= 4
+
+
+def test_heic_without_its_plugin_names_the_extra(tmp_path, monkeypatch):
+    monkeypatch.setattr("ipm_wsss.store.images._formats", lambda: ["JPEG"])
+    (tmp_path / "a.heic").write_bytes(b"\0\0\0\x18ftypheic")
+    with pytest.raises(InputError, match=r"ipm-wsss\[heic\]"):
+        inspect_photo(tmp_path / "a.heic")

@@ -43,3 +43,8 @@ def test_a_png_wins_over_the_photo_beside_it(tmp_path):
     for name in ("a.jpg", "a.png", "a.webp"):
         Image.new("L", (4, 4)).save(tmp_path / name)
     assert SaliencyFolder(tmp_path).path("a").name == "a.png"
+
+
+def test_a_faint_deep_map_stays_faint(tmp_path):
+    Image.fromarray(BINARY * np.float32(0.05)).save(tmp_path / "a.tif")
+    assert read_saliency(tmp_path / "a.tif").max() == 13

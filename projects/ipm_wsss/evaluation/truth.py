@@ -7,10 +7,11 @@ import numpy as np
 
 from ..errors import InputError
 from ..store.files import visible_files, without_suffix
-from ..store.images import MASK_ENDING
 from ..structures import Collection, Size
 from .agreement import check_agreement
 from .iou import count_pixels, summarise
+
+_ENDING = "_mask"
 
 
 def pngs_in(folder: Path) -> dict[str, Path]:
@@ -28,9 +29,9 @@ def masks_in(folder: Path, image_ids: Container[str] | None = None) -> dict[str,
     """
     plain = pngs_in(folder)
     marked = {
-        name.removesuffix(MASK_ENDING): path
+        name.removesuffix(_ENDING): path
         for name, path in plain.items()
-        if name.endswith(MASK_ENDING) and name not in (image_ids or ())
+        if name.endswith(_ENDING) and name not in (image_ids or ())
     }
     return marked | plain if image_ids is None else plain | marked
 
@@ -46,7 +47,7 @@ def find_truth(
     if given and not masks:
         raise InputError(
             f"No PNG in {given} has the name of an image, such as {min(sizes)}.png or "
-            f"{min(sizes)}{MASK_ENDING}.png."
+            f"{min(sizes)}{_ENDING}.png."
         )
     counts, problems = {}, []
     for name, path in masks.items():

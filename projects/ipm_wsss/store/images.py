@@ -22,7 +22,6 @@ Pixels = NDArray[np.uint8]
 
 MOST_PIXELS = 150_000_000
 SIGNATURE = "ipm-wsss"
-MASK_ENDING = "_mask"  # NAME_mask.png is the true mask of the image NAME
 
 # Pillow only recognises these, or hands them to another program.
 _NO_PHOTOS = ("BUFR", "EPS", "GRIB", "HDF5", "IPTC", "MPEG", "WMF")
@@ -42,10 +41,12 @@ def has_image_suffix(name: str) -> bool:
     return name[name.rfind(".") :].lower() in IMAGE_SUFFIXES
 
 
-def list_images(folder: Path, skip: Sequence[Path] = ()) -> tuple[list[str], list[str]]:
+def list_images(
+    folder: Path, skip: Sequence[Path] = (), tag_suffixes: tuple[str, ...] = ()
+) -> tuple[list[str], list[str]]:
     """The images' paths within `folder`, and a note that names all other files, if there are any.
 
-    The files and folders in `skip` have another use, and are in neither.
+    The files and folders in `skip`, and files with `tag_suffixes`, have a use and are in neither.
     """
     root = folder.resolve()
     places = (
@@ -54,7 +55,7 @@ def list_images(folder: Path, skip: Sequence[Path] = ()) -> tuple[list[str], lis
     skipped = {place.relative_to(root).as_posix() for place in places if root in place.parents}
     folders = tuple(f"{name}/" for name in skipped if (root / name).is_dir())
     files = [f for f in visible_files(folder) if f not in skipped and not f.startswith(folders)]
-    others = [file for file in files if not has_image_suffix(file)]
+    others = [f for f in files if not has_image_suffix(f) and not f.lower().endswith(tag_suffixes)]
     kinds = some(sorted({Path(file).suffix.lower() or "no suffix" for file in others}), 20)
     note = f"{len(others)} file(s) in {folder} are not in a format for photos ({kinds}), and are"
     return [*filter(has_image_suffix, files)], [f"{note} left out: {some(others)}."] * bool(others)

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from ipm_wsss.datasets.readers import read_collection
+from ipm_wsss.datasets.readers import ReadOptions, read_collection
 from ipm_wsss.errors import InputError
 from ipm_wsss.store.run_folder import open_run
 from support import photos, tags_in
@@ -73,3 +73,62 @@ def test_faulty_coco_is_refused_with_its_cause(tmp_path, coco, change, message):
     (tmp_path / "tags.json").write_text(json.dumps(coco | change))
     with pytest.raises(InputError, match=message):
         tags_in(photos(tmp_path, "a.jpg", "b.jpg"), tmp_path / "tags.json")
+
+
+@pytest.mark.parametrize("root", ["things", "cat"])
+def test_cocos_unused_parent_category_takes_no_value(tmp_path, coco, root):
+    children = [each | dict(supercategory=root) for each in coco["categories"]]
+    coco["categories"] = [dict(id=0, name=root, supercategory="none"), *children]
+    (tmp_path / "tags.json").write_text(json.dumps(coco))
+    collection = read_collection(photos(tmp_path, "a.jpg", "b.jpg"), tmp_path / "tags.json")
+    assert collection.classes[1:] == ("sofa", "cat", "unused") and root in collection.notes[0]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "Training/cup/1.jpg Testing/plate/2.jpg",
+        "lernen/cup/1.jpg lernen/plate/1.jpg pruefen/cup/2.jpg",
+        "lernen/cup/1.jpg lernen/plate/1.jpg pruefen/2.jpg",
+        "all/cup/1.jpg all/plate/1.jpg",
+        "cup/1.jpg plate/1.jpg test/2.jpg",
+    ],
+)
+def test_folders_that_may_be_splits_are_classes_only_if_they_are_listed(tmp_path, names):
+    with pytest.raises(InputError, match="may be splits"):
+        tags_in(photos(tmp_path, *names.split()))
+    expected = {name: [name.partition("/")[0]] for name in names.split()}
+    (tmp_path / "classes.txt").write_text("\n".join({tags[0] for tags in expected.values()}))
+    assert tags_in(tmp_path) == expected
+
+
+def test_masks_are_not_taken_for_photos(tmp_path):
+    photos(tmp_path, "dog/1.png", "dog/1_mask.png", "train/face_mask.png")
+    assert list(tags_in(tmp_path)) == ["dog/1.png", "train/face_mask.png"]
+    assert "dog/1_mask.png" in read_collection(tmp_path).notes[0]
+    with pytest.raises(InputError, match="may hold masks"):
+        tags_in(photos(tmp_path, "dog/masks/1.png"))
+
+
+def test_every_file_is_used_or_named(tmp_path):
+    photos(tmp_path, "dog/1.gif", "dog/2.jfif", "dog/3.ppm", "dog/4.TGA")
+    for name in ("dog/5.dcm", "classes.txt"):
+        (tmp_path / name).write_text("dog")
+    assert len(tags_in(tmp_path)) == 4
+    (note,) = read_collection(tmp_path).notes
+    assert note.endswith("left out: dog/5.dcm.")
+
+
+def test_a_folder_that_may_mean_nothing_is_either_background_or_a_listed_class(tmp_path):
+    with pytest.raises(InputError, match=r"--background good\b.*classes\.txt"):
+        tags_in(photos(tmp_path, "dent/1.jpg", "good/1.jpg"))
+    (tmp_path / "classes.txt").write_text("good\ndent")
+    assert tags_in(tmp_path)["good/1.jpg"] == ["good"]
+    collection = read_collection(tmp_path, options=ReadOptions(background=["Good"]))
+    assert collection.classes[1:] == ("dent",)
+    assert [record.tags for record in collection.training] == [(1,), ()]
+
+
+def test_options_for_tables_are_refused_without_one(tmp_path):
+    with pytest.raises(InputError, match="need a table"):
+        read_collection(photos(tmp_path, "dog/1.jpg"), options=ReadOptions(tag_separator=" "))

@@ -101,3 +101,38 @@ def test_xml_files_beside_the_images(tmp_path):
     (tmp_path / "a.xml").write_text(f"<annotation>{person}</annotation>")
     assert tags_in(tmp_path, tmp_path) == {"a.jpg": ["person"]}
     assert "b.jpg" in read_collection(tmp_path, tmp_path).notes[0]
+
+
+@pytest.fixture
+def class_lists(tmp_path):
+    def write(**lists):
+        photos(tmp_path / "JPEGImages", "a.jpg", "b 1.jpg")
+        (tmp_path / "ImageSets/Main").mkdir(parents=True)
+        for name, text in lists.items():
+            (tmp_path / f"ImageSets/Main/{name}.txt").write_text(text)
+        return tmp_path
+
+    return write
+
+
+def test_tags_in_the_class_lists_join_those_in_xml(class_lists):
+    root = class_lists(
+        train_aug="a\nb 1\n",
+        tea_cup_train_aug="a -1\nb 1  1\ngone  1\n",
+        plate_train_aug="a  1\nb 1 -1\n",
+    )
+    assert tags_in(root) == {"a.jpg": ["plate"], "b 1.jpg": ["tea_cup"]}
+    (root / "Annotations").mkdir()
+    fork = "<annotation><object><name>fork</name></object></annotation>"
+    (root / "Annotations/a.xml").write_text(fork)
+    assert tags_in(root)["a.jpg"] == ["fork", "plate"]
+
+
+def test_a_0_beside_minus_1_needs_the_xml_file(class_lists):
+    with pytest.raises(InputError, match=r"a\.jpg has a 0 for cup"):
+        tags_in(class_lists(cup_train="a  0\nb 1 -1\n", plate_train="a 1\nb 1 1\n"))
+
+
+def test_images_in_no_list_are_named(data):
+    (data / TRAIN).write_text("shapes_0000\nshapes_0001\nshapes_0002\nshapes_0003\nshapes_0004\n")
+    assert "shapes_0005.jpg, shapes_0006.jpg" in read_collection(data).notes[0]

@@ -28,17 +28,16 @@ def read_collection(
     if not data.is_dir():
         what = "is a file; DATA is a folder of images" if data.exists() else "does not exist"
         raise InputError(f"{data} {what}.")
-    is_voc = (data / "JPEGImages").is_dir()
-    is_table = tags and not tags.is_dir() and tags.suffix.lower() != ".json"
+    is_voc, is_xml = (data / "JPEGImages").is_dir(), bool(tags and tags.is_dir())
+    is_table = tags and not is_xml and tags.suffix.lower() != ".json"
     if not is_table and (options.image_column or options.tag_columns or options.tag_separator):
         raise InputError("--image-column, --tag-column and --tag-separator need a table as --tags.")
     splits = [] if is_voc or tags else coco_splits(data)
     classes_file = data / "classes.txt"
     listed = read_classes(classes_file) if classes_file.is_file() else ()
     keys = {*map(name_key, listed)}
-    sources = [*tags.rglob("*.xml")] if tags and tags.is_dir() else [tags] if tags else splits
-    not_photos = [*skip, data / TRUTH, classes_file, *sources]
-    index = ImageIndex(data / "JPEGImages" if is_voc else data, not_photos)
+    used = [*skip, data / TRUTH, classes_file, *splits, *([tags] if tags and not is_xml else [])]
+    index = ImageIndex(data / "JPEGImages" if is_voc else data, used, (".xml",) * is_xml)
     if splits:
         tagging = read_coco_splits(splits, index)
     elif tags is None:
@@ -46,5 +45,5 @@ def read_collection(
     elif is_table:
         tagging = read_table(tags, index, options, keys)
     else:
-        tagging = (read_xml_folder if tags.is_dir() else read_coco)(tags, index)
+        tagging = (read_xml_folder if is_xml else read_coco)(tags, index)
     return assemble(tagging, index, listed, options.background)

@@ -11,7 +11,7 @@ from .lists import list_items, without_brackets
 from .options import as_typed
 
 _SEPARATORS = ";|\n"
-_POSSIBLE_SEPARATORS = ("/", "+", "&", " and ", "、", "\uff0c", "\uff1b", " ")
+_POSSIBLE_SEPARATORS = ("/", "+", ":", "&", " and ", "、", "\uff0c", "\uff1b", " ")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0*")  # as pandas writes a column with gaps
 _SCORE = re.compile(r"-?\d*\.\d+(e-?\d+)?|.*[:=] ?(-?[\d.]+%?|true|false|yes|no)|.*\(0?\.\d+\)")
 _SYNTAX = re.compile(r"""[\[{"'].*[\]}"']|\w+\(['"\[].*""", re.S)
@@ -84,7 +84,7 @@ def _at_commas(
         if len(parts) == 1 or name_key(piece) in classes:
             return [piece]
         known = any(name_key(part) in plain or part.isdecimal() for part in parts if part.strip())
-        return parts if known or not other_way else [piece]
+        return [piece] if other_way and ", " in piece and not known else parts
 
     return {text: [name for piece in pieces[text] for name in parted(piece)] for text in pieces}
 
@@ -103,8 +103,8 @@ def _compounds(names: list[str], tags: set[str], separator: str, other_way: bool
     recurring = [name for name, own in several.items() if all(uses[part] > 1 for part in own)]
     if 2 * len(recurring) > len(several):
         return recurring
-    # Who writes `bare_ground` does not put spaces into names.
-    joined = [name for name in several if re.search(r"[^\W_]_[^\W_]", name)]
+    # Who writes `bare_ground` or `#road` does not put spaces into names.
+    joined = [name for name in several if re.search(r"[^\W_]_[^\W_]| #\D", name)]
     return [name for name in recurring if several[name] & tags] or joined
 
 

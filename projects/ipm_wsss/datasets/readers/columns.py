@@ -11,11 +11,10 @@ from .options import as_typed
 from .sheet import IMAGE_HEADING, TAG_HEADING, Column, Sheet
 from .splits import holds_out, is_split
 
-ABSENCE_HEADING = re.compile(r"(is[ _-]?)?(absent|absence)", re.I)
 _PRESENCE_HEADING = re.compile(
-    r"(is[ _-]?)?(present|presence|exists)|conf(idence)?|score|prob(ability)?", re.I
+    r"(is[ _-]?)?(present|presence|exists|absent|absence)|conf(idence)?|prob(ability)?", re.I
 )
-_NOTE_HEADING = re.compile(r"(note|remark|comment|description)s?", re.I)
+_NOTE_HEADING = re.compile(r"(note|remark|comment|description|caption)s?", re.I)
 _ROW_HEADING = re.compile(r"id|index|idx|row|n[or]\.?|#|unnamed: \d+", re.I)
 
 
@@ -60,12 +59,14 @@ def _tag_columns(sheet: Sheet, columns: list[Column]) -> tuple[list[Column], lis
     """Those with names and those with flags."""
     open_ = [column for column in columns if not _is_bookkeeping(column)]
     headed = {c: match for c in open_ if (match := TAG_HEADING.fullmatch(c.heading))}
-    flags = [c for c in open_ if c.holds_flags and not is_split(c.heading) and not _numbered(c)]
+    flags = [c for c in open_ if c.holds_flags and not is_split(c.heading)]
+    flags = [column for column in flags if len(open_) > 1 or not _numbered(column)]
     one_hot = len(flags) > 1 and all(match["number"] for match in headed.values())
     if flags == open_ and any(column.texts for column in flags) and (one_hot or not headed):
         return [], flags
     if filled := [column for column in headed if column.texts]:
         names = [column for column in filled if not headed[column]["id"]] or filled
+        names = [column for column in names if not _all_flags(column)] or names
         if len({column.holds_numbers for column in names}) > 1:
             raise _which(sheet, sorted(names, key=lambda column: column.holds_numbers), [])
         return names, []
@@ -80,14 +81,15 @@ def _tag_columns(sheet: Sheet, columns: list[Column]) -> tuple[list[Column], lis
 def _which(sheet: Sheet, columns: list[Column], flags: list[Column]) -> InputError:
     hinted = [column for column in columns if TAG_HEADING.search(column.heading)]
     worded = [column for column in columns if _may_hold_names(column)]
-    likely = hinted[:1] or flags or worded[:1] or columns[:1]
-    numbers = any(column.holds_numbers and column not in flags for column in likely)
+    likely = hinted[:1] or flags or worded[:1] or columns
+    advice = f"Name all that do, as in {as_typed('--tag-column', *(c.heading for c in likely))}."
+    if any(column.holds_numbers and not _all_flags(column) for column in likely):
+        advice += " If the numbers are counts or scores, first replace them by 1 and 0."
+    if worded and flags:
+        advice += f" If {flags[0]} says whether a row's tag is present, head it `present` instead."
+    found = some([column.with_example for column in columns], 12)
     return InputError(
-        f"Which of the columns of {sheet.path} hold the tags? It has "
-        f"{some([column.with_example for column in columns], 12)}. Name them, for example with "
-        f"{as_typed('--tag-column', *(column.heading for column in likely))}."
-        + " That takes each number for a class: replace counts or scores by 1 and 0."
-        * numbers
+        f"Which of the columns of {sheet.path} hold the tags? It has {found}. {advice}"
     )
 
 
@@ -137,7 +139,7 @@ def _only(sheet: Sheet, columns: list[Column], subject: str) -> Column | None:
 
 
 def _is_split(column: Column, alone: bool) -> bool:
-    if column.heading.casefold() == "split":
+    if re.fullmatch(r"(.*[ _-])?split", column.heading, re.I):
         return bool(column.texts)
     if TAG_HEADING.fullmatch(column.heading) or len(column.texts) > 20:
         return False
@@ -147,15 +149,12 @@ def _is_split(column: Column, alone: bool) -> bool:
 
 def _is_presence(column: Column) -> bool:
     spelt_out = {text.casefold() for text in column.texts} == {"present", "absent"}
-    headed = _PRESENCE_HEADING.fullmatch(column.heading) or ABSENCE_HEADING.fullmatch(
-        column.heading
-    )
-    return bool(column.texts and headed) or spelt_out
+    return spelt_out or bool(column.texts and _PRESENCE_HEADING.fullmatch(column.heading))
 
 
 def _is_bookkeeping(column: Column) -> bool:
     if _NOTE_HEADING.fullmatch(column.heading):
-        return not column.texts or any(flag(text) is None for text in column.texts)
+        return not _all_flags(column)
     return bool(_ROW_HEADING.fullmatch(column.heading) and _counts_rows(column)) or bool(
         IMAGE_HEADING.fullmatch(column.heading) and not column.holds_flags
     )
@@ -166,14 +165,18 @@ def _counts_rows(column: Column) -> bool:
 
 
 def _may_hold_names(column: Column) -> bool:
-    files = any(map(has_image_suffix, column.texts))
+    files = any(has_image_suffix(text) or "://" in text for text in column.texts)
     return not (column.holds_numbers or column.holds_flags or files)
 
 
 def _numbered(column: Column) -> bool:
     """Grades, counts or class numbers, of which 0 and 1 may well be the commonest."""
     numbers = all(re.fullmatch(r"\d+(\.0)?", text) for text in column.texts)
-    return numbers and any(flag(text) is None for text in column.texts)
+    return numbers and bool(column.texts) and not _all_flags(column)
+
+
+def _all_flags(column: Column) -> bool:
+    return bool(column.texts) and all(flag(text) is not None for text in column.texts)
 
 
 def _chosen_for_flags(column: Column, alone: bool) -> bool:
@@ -181,5 +184,5 @@ def _chosen_for_flags(column: Column, alone: bool) -> bool:
     if alone:
         return column.holds_flags and not headed and not _numbered(column)
     if headed:
-        return bool(column.texts) and all(flag(text) is not None for text in column.texts)
+        return _all_flags(column)
     return column.holds_flags or column.holds_numbers

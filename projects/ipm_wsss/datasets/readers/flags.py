@@ -7,11 +7,14 @@ _ZEROS = r"([.,]0*)?(e\+0+)?"
 _TICKS = "✓✔☑✅"
 # With the words that Excel writes for TRUE and FALSE in other languages.
 _YES = re.compile(
-    rf"\+?1{_ZEROS}|true|yes|y|x|present|[{_TICKS}]\ufe0f?|ja|oui|s[ií]|wahr|vrai|verdadero|vero",
+    rf"\+?1{_ZEROS}|t(rue)?|y(es)?|x|present|pos(itive)?|[{_TICKS}]\ufe0f?|"
+    r"ja|oui|s[ií]|wahr|vrai|verdadero|vero",
     re.I,
 )
 _MINUS_ONE = re.compile(rf"[-\u2212]1{_ZEROS}", re.I)
-_NO = re.compile(rf"|0{_ZEROS}|false|no|n|-|absent|[✗✘☐❌]|nein|non|falsch|faux|falso", re.I)
+_NO = re.compile(
+    rf"|0{_ZEROS}|f(alse)?|no?|-|absent|neg(ative)?|[✗✘☐❌]|nein|non|falsch|faux|falso", re.I
+)
 
 
 def flag(text: str) -> bool | None:

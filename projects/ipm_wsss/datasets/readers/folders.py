@@ -9,12 +9,12 @@ from pathlib import Path
 from ...errors import InputError, some
 from ...store.classes import name_key
 from ...store.files import without_suffix
-from ...store.images import MASK_ENDING
 from .index import ImageIndex
 from .splits import holds_out, is_split
 from .tagging import CLASSES, Tagging
 
 _PHOTOS = re.compile(r"images|imgs|photos|data(set)?", re.I)
+_MASK_FILE = re.compile(r"(.+)[_-](mask|gt|label|seg(mentation)?)(_\d+)?\.\w+", re.I)
 _MASKS = re.compile(r"masks|labels|annotations|ground[ _-]?truths?|truth|gt", re.I)
 
 
@@ -23,13 +23,16 @@ def read_class_folders(index: ImageIndex, classes: Collection[str]) -> Tagging:
 
     `classes` are the keys of the names in `classes.txt`.
     """
-    masks = {f"{without_suffix(file)}{MASK_ENDING}.png" for file in index.files}
+    ids = {*map(without_suffix, index.files)}
+    masks = {f for f in index.files if (match := _MASK_FILE.fullmatch(f)) and match[1] in ids}
     folder_of = {f: f.partition("/")[0] for f in index.files if "/" in f and f not in masks}
     if not folder_of:
         raise InputError(
             f"{index.folder} has no subfolder of images for each class. Give the tags with --tags."
         )
-    _refuse_other_layouts(index.folder, {file.rpartition("/")[0] for file in folder_of}, classes)
+    folders = {file.rpartition("/")[0] for file in folder_of}
+    _refuse_splits(index.folder, folders, classes)
+    _refuse_masks(index.folder, folders, classes)
     tagging = Tagging(index.folder, reading=["Tags: the names of the subfolders"])
     for file, name in folder_of.items():
         tagging.add(file, [name])
@@ -41,27 +44,30 @@ def read_class_folders(index: ImageIndex, classes: Collection[str]) -> Tagging:
     return tagging
 
 
-def _refuse_other_layouts(root: Path, folders: set[str], classes: Collection[str]) -> None:
-    inner = defaultdict(set)
+def _refuse_splits(root: Path, folders: set[str], classes: Collection[str]) -> None:
+    inner = defaultdict(set)  # "" stands for the images directly in the folder
     for folder in sorted(folders):
         top, _, rest = folder.partition("/")
-        inner[top].add(rest)
-    if unlisted := [top for top in inner if name_key(top) not in classes]:
-        nested = [top for top in unlisted if inner[top] - {""}]
-        within = [name_key(rest) for top in inner for rest in inner[top] if rest]
-        # Splits have the same class folders, whatever they are called.
-        mirrored = 1 < len({*within}) < len(within)
-        wrapped = len(inner) == 1 and len(within) > 1
-        named = [top for top in unlisted if is_split(top) or _PHOTOS.fullmatch(top)]
-        named += [top for top in nested if holds_out(top) is not None]
-        if named or (nested and (mirrored or wrapped)):
-            likely = min(nested, key=lambda top: holds_out(top) is not False, default=None)
-            example = f", such as {root / likely}" if likely else ""
-            raise InputError(
-                f"The subfolders of {root} ({some(sorted({*named}) or nested)}) may be splits or "
-                f"parts of the set, not classes. Give the folder that holds only class folders"
-                f"{example}, or the tags with --tags. If they are classes, list all in {CLASSES}."
-            )
+        inner[top].add("" if _PHOTOS.fullmatch(rest) or _MASKS.fullmatch(rest) else name_key(rest))
+    unlisted = [top for top in inner if name_key(top) not in classes]
+    nested = [top for top in unlisted if inner[top] - {""}]
+    named = [top for top in unlisted if is_split(top) or _PHOTOS.fullmatch(top)]
+    named += [top for top in nested if holds_out(top) is not None]
+    # Whatever splits are called, they have the same class folders, or only one of them has any.
+    within = [rest for top in inner for rest in inner[top] if rest]
+    mirrored = nested and len({*within}) < len(within)
+    lone = len(nested) == 1 and len(inner) <= 3 and len(within) > 1 and "" not in inner[nested[0]]
+    if named or mirrored or lone:
+        likely = min(nested, key=lambda top: holds_out(top) is not False, default=None)
+        example = f", such as {root / likely}" if likely else ""
+        raise InputError(
+            f"The subfolders of {root} ({some(sorted({*named}) or nested)}) may be splits or "
+            f"parts of the set, not classes. Give the folder that holds only class folders"
+            f"{example}, or the tags with --tags. If they are classes, list all in {CLASSES}."
+        )
+
+
+def _refuse_masks(root: Path, folders: set[str], classes: Collection[str]) -> None:
     for folder in sorted(folders):
         if any(_MASKS.fullmatch(p) and name_key(p) not in classes for p in folder.split("/")):
             raise InputError(

@@ -1,5 +1,6 @@
 """Which column of a table names the images, where row numbers or masks could as well."""
 
+import re
 from dataclasses import dataclass
 
 from ...errors import InputError
@@ -7,6 +8,8 @@ from ...store.images import has_image_suffix
 from .index import ImageIndex
 from .options import ReadOptions, as_typed
 from .sheet import IMAGE_HEADING, SAMPLED_ROWS, TAG_HEADING, Column, Sheet
+
+_INDEX_HEADING = re.compile(r"|unnamed: \d+|index|row", re.I)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ def find_image_column(sheet: Sheet, index: ImageIndex, options: ReadOptions) -> 
     naming = [c for c in naming if 2 * len(c.files) > most or c.signs & {"heading", "suffix"}]
     # Any number may fit a file such as 1.jpg by chance, while the real names fit nothing.
     unmatched = [c for c in claims if not c.files and c.signs & {"heading", "suffix"}]
+    if sheet.headed and _INDEX_HEADING.fullmatch(naming[0].column.heading):
+        unmatched += [c for c in claims if not c.files and _is_key(c.column, tag_columns)]
     if unmatched and not any(claim.signs for claim in naming):
         raise InputError(
             f"{unmatched[0].column.with_example} in {sheet.path} names no image in {index.folder}. "
@@ -56,7 +61,7 @@ def _claim(column: Column, index: ImageIndex) -> _Claim:
     signs = dict(
         heading=IMAGE_HEADING.fullmatch(column.heading),
         suffix=2 * sum(map(has_image_suffix, cells)) > len(cells),
-        words=any(not cells[row].isdecimal() for row in files),
+        words=any(not cells[row].rpartition("/")[2].isdecimal() for row in files),
     )
     return _Claim(column, files, frozenset(sign for sign, shown in signs.items() if shown))
 
@@ -65,6 +70,11 @@ def _holds_tags(claim: _Claim, given: list[Column]) -> bool:
     column = claim.column
     flags = column.texts.keys() <= {"0", "1"} and "heading" not in claim.signs
     return flags or column in given or bool(TAG_HEADING.fullmatch(column.heading))
+
+
+def _is_key(column: Column, given: list[Column]) -> bool:
+    tags = column in given or TAG_HEADING.fullmatch(column.heading)
+    return len(column.texts) == len(column.cells) and not (tags or column.holds_flags)
 
 
 def _advice(column: Column) -> str:

@@ -14,15 +14,18 @@ from ...store.images import list_images
 from .splits import holds_out
 
 _UPLOAD = re.compile(r"(?<=/data/upload/)(\d+/)?[0-9a-f]{8}-")  # Label Studio renames its copies
+_DATE = re.compile(r"[\d/]+")
 _URL_QUERY = re.compile(r"(?<=local-files/)\?d=|\?[^/]*=.*")
 
 
 class ImageIndex:
     """Names are only looked up here and never opened, so none can lead out of the folder."""
 
-    def __init__(self, folder: Path, skip: Sequence[Path] = ()) -> None:
+    def __init__(
+        self, folder: Path, skip: Sequence[Path] = (), tag_suffixes: tuple[str, ...] = ()
+    ) -> None:
         self.folder, self._root = folder, folder.resolve()
-        self.files, self.notes = list_images(folder, skip)
+        self.files, self.notes = list_images(folder, skip, tag_suffixes)
         if not self.files:
             raise InputError(" ".join([f"{folder} holds no images.", *self.notes]))
         self._exact = self._table(str)
@@ -34,6 +37,8 @@ class ImageIndex:
     def find(self, name: str) -> str:
         """The one file that `name` means. Paths to two places cannot both mean the same file."""
         found, prefix = (self._exact[name], "") if name in self._exact else self._search(name)
+        if not name:
+            raise InputError("No image is named. Write its name in every row.")
         if not found:
             raise InputError(f"{self.folder} has no image {name!r}.")
         if len(found) > 1:
@@ -58,7 +63,7 @@ class ImageIndex:
                 if not start or _loose(parts[start - 1]) in self._own_names:
                     if found := found or self._by_ending(relative):
                         return found, ""
-                elif found and self._is_foreign(parts[start - 1]):
+                elif found and self._is_foreign(parts[start - 1]) and not _DATE.fullmatch(name):
                     return found, _loose("/".join(parts[:start]))
         if upload := _UPLOAD.search(as_url):
             return self._by_ending(as_url[upload.end() :]), as_url[: upload.end()]

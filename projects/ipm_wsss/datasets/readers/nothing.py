@@ -9,8 +9,8 @@ _NOTHING = re.compile(
     r"gut|gesund|nichts|leer|rien|sain|vide|nada|san[oa]|正常|良品"
 )
 _ONLY_ALONE = re.compile(  # `control panel` and `clear glass` are things
-    r"|neg|n ?a|nan|null|nil|void|false|pass(ed)?|fine|clear|control|nominal|flawless|others?|misc|"
-    r"undefined|missing|unsure|uncertain|skip(ped)?|tbd|todo|i ?o|nein|无|なし"
+    r"|neg|n ?a|na ?n|null|nil|void|false|pass(ed)?|fine|clear|control|nominal|flawless|others?|"
+    r"misc|undefined|missing|unsure|uncertain|skip(ped)?|tbd|todo|i ?o|nein|无|なし"
 )
 _NOT = r"no[nt]?|without|keine?[rs]?|ohne|sans|aucune?|sin|ningun[oa]?|nessun[oa]?"
 _FINDINGS = ("anomal", "crack", "damage", "defect", "disease", "finding", "infect", "label", "tumo")
@@ -33,6 +33,7 @@ def may_mean_nothing(taggings: Iterable[Collection[str]]) -> list[str]:
         negated = re.fullmatch(rf"(?:{_NOT}|un)(.+)|(.+)(?:free|less)", "".join(words))
         return bool(
             _NO_NAME.fullmatch(name)
+            or (name == "0" and sum(map(str.isdecimal, names)) < 3)  # not one of several numbers
             or _ONLY_ALONE.fullmatch(whole)
             or any(_NOTHING.fullmatch(part) or re.fullmatch(_NOT, part) for part in parts)
             or (negated and _denies("".join(words), negated[1] or negated[2], things))

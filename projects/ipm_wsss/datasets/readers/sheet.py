@@ -12,7 +12,7 @@ from pathlib import Path
 from ...errors import InputError, some, unknown
 from ...store.classes import name_key
 from ...store.images import has_image_suffix
-from .flags import flag
+from .flags import flag, unclear_flags
 from .index import ImageIndex
 from .options import ReadOptions
 from .rows import DELIMITERS, Row, check_size, csv_rows, json_rows, table_text, workbook_rows
@@ -76,6 +76,21 @@ class Sheet:
         if len(found) > 1:
             raise InputError(f"{self.path} has several columns {heading!r}. Rename all but one.")
         return found[0]
+
+    def flags(self, columns: list[Column], remedy: str) -> list[list[bool]]:
+        """What each cell of each column says."""
+        texts = {text for column in columns for text in {*column.cells}}
+        if unclear := unclear_flags(texts):
+            raise InputError.listing(
+                [
+                    f"{self.where(column, text)} {unclear[text]}. "
+                    f"Write 1 for present and 0 for absent{remedy}."
+                    for column in columns
+                    for text in [text for text in column.texts if text in unclear][:3]
+                ]
+            )
+        yes = {*filter(flag, texts)}
+        return [[text in yes for text in column.cells] for column in columns]
 
     def where(self, column: Column, text: str) -> str:
         """The first cell that holds `text`, for a message."""

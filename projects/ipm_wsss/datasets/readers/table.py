@@ -1,22 +1,26 @@
 """A table with one row an image, one row a tag, or one column of flags a class."""
 
-from collections import Counter, defaultdict
+import re
+from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
 from ...errors import InputError, some
 from ...store.classes import name_key
 from .cells import Cells, doubts, split_cells
-from .columns import ABSENCE_HEADING, Roles, assign_roles
-from .flags import flag, unclear_flags
+from .columns import Roles, assign_roles
+from .flags import flag
 from .image_column import find_image_column
 from .index import ImageIndex
 from .options import ReadOptions, as_typed
+from .presence import present_tags
 from .sheet import Column, Sheet, read_sheet
 from .splits import holds_out
 from .tagging import Tagging
 
 _SENTENCE_WORDS = 3
+_BITS = re.compile(r"[01]+")
+_DECIMAL_COMMA = re.compile(r"0,\d+|[01](,0+)?")
 
 
 def read_table(
@@ -31,14 +35,10 @@ def read_table(
     for column in roles.names:
         for row, text in zip(tags, column.cells, strict=True):
             row += cells.names.get(text, ())
-    if roles.presence:
-        remedy = f", or rename {roles.presence} to leave it out"
-        (said,) = _read_flags(sheet, [roles.presence], remedy)
-        denies = bool(ABSENCE_HEADING.fullmatch(roles.presence.heading))
-        tags = [row if yes != denies else [] for row, yes in zip(tags, said, strict=True)]
-    elif roles.names and not options.tag_columns:
-        _refuse_unread_presence(sheet, images, roles, tags)
-    for column, said in zip(roles.flags, _read_flags(sheet, roles.flags), strict=True):
+    if roles.names:
+        tags = present_tags(sheet, images, roles, tags, chosen=bool(options.tag_columns))
+    flags = sheet.flags(roles.flags, ", or name the classes' columns with --tag-column")
+    for column, said in zip(roles.flags, flags, strict=True):
         for row, yes in zip(tags, said, strict=True):
             row += [column.heading] * yes
 
@@ -65,7 +65,8 @@ def _read_names(
     sheet: Sheet, images: Column, roles: Roles, options: ReadOptions, classes: Collection[str]
 ) -> Cells:
     columns = {text: column for column in reversed(roles.names) for text in column.texts}
-    settings = (options.tag_separator, len(images.texts) < images.texts.total(), classes)
+    rows = {*zip(images.cells, *(column.cells for column in roles.names), strict=True)}
+    settings = (options.tag_separator, len(rows) > len({*images.cells}), classes)
     cells = split_cells(columns, *settings)
     uses: Counter[str] = Counter()
     for text, names in cells.names.items():
@@ -74,68 +75,31 @@ def _read_names(
     if not unlisted:
         return cells
     first = next(text for text in columns if cells.names[text])
-    if all(flag(name) is not None for name in uses):
-        raise InputError(
-            f"{sheet.where(columns[first], first)}: the tags are all 0 or 1, or yes or no. Give "
-            "each class a column with its name as the heading, or write the names in the cells."
-        )
+    where = sheet.where(columns[first], first)
+    bits = all(map(_BITS.fullmatch, uses)) and any(name.startswith("0") for name in uses)
+    scores = "," in cells.separators and all(map(_DECIMAL_COMMA.fullmatch, columns))
+    if bits or scores or all(flag(name) is not None for name in uses):
+        single = len(uses) < 3 and not (cells.lists or cells.separators)
+        absent = [name for name in uses if single and flag(name) is False]
+        if not {*map(name_key, absent)} & {*map(name_key, options.background)}:
+            option = f", or give {as_typed('--background', *absent)}" if absent else ""
+            raise InputError(
+                f"{where}: the tags are all 0 or 1, yes or no, or scores, and name no class. Give "
+                "each class a column of 1 and 0 with its name as the heading, or write the names "
+                f"in the cells{option}."
+            )
     words = sum(len(name.split()) for name in unlisted) / len(unlisted)
     prose = words >= _SENTENCE_WORDS and 2 * len(uses) > uses.total() > 1
     worded = any(not column.holds_numbers for column in roles.names)
-    doubt = next(doubts(cells, *settings), None)
-    if prose and worded and not (options.tag_columns or options.tag_separator):
+    if prose and worded and not options.tag_separator:
         raise InputError(
-            f"{sheet.where(columns[first], first)} reads like a sentence. Write the classes' names "
-            "in a column headed `tags`. If these are names, say what separates them, as with "
+            f"{where} reads like a sentence. Write the classes' names in a column headed `tags`. "
+            "If these are names, say what separates one from the next, as with "
             f"{as_typed('--tag-separator', ';')} or {as_typed('--tag-separator', ' ')}."
         )
-    if doubt:
-        text, reason = doubt
+    for text, reason in doubts(cells, *settings):
         raise InputError(f"{sheet.where(columns[text], text)} {reason}")
     return cells
-
-
-def _read_flags(sheet: Sheet, columns: list[Column], remedy: str = "") -> list[list[bool]]:
-    texts = {text for column in columns for text in {*column.cells}}
-    if unclear := unclear_flags(texts):
-        raise InputError.listing(
-            [
-                f"{sheet.where(column, text)} {unclear[text]}. "
-                f"Write 1 for present and 0 for absent{remedy}."
-                for column in columns
-                for text in [text for text in column.texts if text in unclear][:3]
-            ]
-        )
-    yes = {*filter(flag, texts)}
-    return [[text in yes for text in column.cells] for column in columns]
-
-
-def _refuse_unread_presence(
-    sheet: Sheet, images: Column, roles: Roles, tags: list[list[str]]
-) -> None:
-    """Where each row has one tag, a column that is left out may say that the tag is absent."""
-    if any(len(row) > 1 for row in tags):
-        return
-    by_image = defaultdict(set)
-    for name, row in zip(images.cells, tags, strict=True):
-        by_image[name].update(row)
-    sets = {frozenset(own) for own in by_image.values()}
-    all_have_all = len(by_image) > 1 and len(sets) == 1 and len(sets.pop()) > 1
-    suspects = [c for c in roles.left_out if c.heading and len({*c.cells}) > 1]
-    flagged = [c for c in suspects if c.holds_flags and _says_both(c)]
-    if flagged or (all_have_all and suspects):
-        column = min(flagged or suspects, key=lambda each: len(each.texts))
-        headings = [each.heading for each in roles.names if each.heading]
-        raise InputError(
-            f"In {sheet.path}, {column.with_example} may say whether a row's tag is present. "
-            "If it does, head it `present`, with 1 or 0 in each row. If every row's tag is "
-            f"present, give {as_typed('--tag-column', *headings)}."
-        )
-
-
-def _says_both(column: Column) -> bool:
-    numbered = any(text.isdecimal() and flag(text) is None for text in column.texts)
-    return not numbered and {True, False} <= {flag(text) for text in {*column.cells}}
 
 
 def _read_split(sheet: Sheet, column: Column) -> list[bool]:
