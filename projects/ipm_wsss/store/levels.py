@@ -5,8 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-_WHITES = (1, 255, 1023, 4095, 16383, 65535)
-_LEAST_SHARE = 1 / 8  # of its scale that an image must span, or else it would look flat
+_WHITES = (1, 255, *(2**bits - 1 for bits in range(10, 17)))
 _SAMPLED_PIXELS = 250_000
 
 
@@ -29,11 +28,13 @@ def _range(levels: NDArray) -> tuple[float, float]:
     white = next((white for white in _WHITES if high <= white), None)
     if low == high:
         return 0, white or high
-    if white and low >= 0:
-        eight_bit = white == 255 and (sample == sample.round()).all()
-        if eight_bit or high - low >= _LEAST_SHARE * white:
-            return 0, white
-    return low, high
+    if not white or low < 0:
+        return low, high
+    if white == 255:  # whole numbers are 8-bit levels, however they are stored
+        fits = (sample == sample.round()).all()
+    else:  # any less would look dark or flat
+        fits = high >= white / 4 and high - low >= white / 8
+    return (0, white) if fits else (low, high)
 
 
 def _without_strays(sample: NDArray) -> tuple[float, float]:

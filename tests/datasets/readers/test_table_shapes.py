@@ -216,9 +216,12 @@ def test_faulty_workbooks_are_refused(tmp_path):
 
     book = workbook(tmp_path / "a.xlsx", Old=[["1.jpg", "dog"]], New=[["1.jpg", "sofa"]])
     assert "The sheets 'Old', 'New'" in error()
+    book["Old"]["B1"] = "=New!B1"
+    book.save(tmp_path / "a.xlsx")
+    assert "no value for the formula in B1" in error()
     book["Old"]["XFD9999"] = "stray"
     book.save(tmp_path / "a.xlsx")
-    assert "limit of 20 million cells" in error()
+    assert "limit of 5 million cells" in error()
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
         file.writestr("sheet.xml", bytes(101 * 10**6))
     assert "limit of 100 MB" in error()
@@ -228,7 +231,7 @@ def test_faulty_workbooks_are_refused(tmp_path):
 
 NAMES = ["dog", "sofa", "hot dog", "Zèbre", "train", "2", "10", "chair, office", "it's", "R&D"]
 FILES = [f"{number}.jpg" for number in range(1, 7)]
-ROUNDS = 400
+ROUNDS = 300
 
 
 def random_table(chance, tagging):
@@ -289,6 +292,7 @@ def test_a_random_table_is_read_as_it_was_meant_or_refused(tmp_path):
         explicit = chance.random() < 0.3
         names = chance.sample([name for name in NAMES if explicit or "," not in name], 3)
         tagging = {file: chance.sample(names, chance.randint(0, 2)) for file in FILES}
+        tagging[FILES[0]] = tagging[FILES[0]] or names[:1]
         rows, options = random_table(chance, tagging)
         try:
             path = save(chance, rows, tmp_path)

@@ -1,6 +1,7 @@
 """Cells that say "present" or "absent"."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 
 _ZEROS = r"([.,]0*)?(e\+0+)?"
@@ -19,6 +20,7 @@ _NO = re.compile(
 
 def flag(text: str) -> bool | None:
     """None if `text` says neither."""
+    text = unicodedata.normalize("NFKC", text)
     if _YES.fullmatch(text):
         return True
     return False if _NO.fullmatch(text) or _MINUS_ONE.fullmatch(text) else None
@@ -26,7 +28,7 @@ def flag(text: str) -> bool | None:
 
 def unclear_flags(texts: Collection[str]) -> dict[str, str]:
     """What is wrong with each of a table's flags that cannot be read beside the others."""
-    has_zero = any(map(_NO.fullmatch, texts))
+    has_zero = any(flag(text) is False and not _MINUS_ONE.fullmatch(text) for text in texts)
     has_tick = any(text[0] in _TICKS for text in texts if text)
     unclear = {}
     for text in texts:

@@ -38,7 +38,7 @@ class ImageIndex:
         """The one file that `name` means. Paths to two places cannot both mean the same file."""
         found, prefix = (self._exact[name], "") if name in self._exact else self._search(name)
         if not name:
-            raise InputError("No image is named. Write its name in every row.")
+            raise InputError("The image's name is empty.")
         if not found:
             raise InputError(f"{self.folder} has no image {name!r}.")
         if len(found) > 1:

@@ -51,8 +51,8 @@ def _refuse_other_answers(
         by_image[name].update(row)
     sets = {frozenset(own) for own in by_image.values()}
     several = any(len(own) > 1 for own in sets)
-    all_have_all = several and len(sets) == 1 and len(by_image) > 1
-    if chosen and not all_have_all:
+    all_alike = len(sets) == 1 and len(by_image) > 1
+    if chosen and not all_alike:
         return
 
     def may_answer(column: Column) -> bool:
@@ -65,11 +65,11 @@ def _refuse_other_answers(
             return False  # it describes the image, not the row
         few = len(answers) <= min(_FEW_ANSWERS, len(column.cells) - 1)
         scores = column.holds_numbers and any(map(_SCORE.fullmatch, answers))
-        return all_have_all or few or scores or ("" in answers and column.holds_numbers)
+        return all_alike or few or scores or ("" in answers and column.holds_numbers)
 
     if column := min(filter(may_answer, suspects), key=lambda c: len(c.texts), default=None):
         headings = [each.heading for each in roles.names if each.heading]
-        remedy = "remove it" if all_have_all else f"give {as_typed('--tag-column', *headings)}"
+        remedy = "remove it" if all_alike else f"give {as_typed('--tag-column', *headings)}"
         raise InputError(
             f"In {sheet.path}, {column.with_example} may say whether a row's tag is present. "
             "If it does, head it `present`, with 1 or 0 in each row. If every row's tag is "

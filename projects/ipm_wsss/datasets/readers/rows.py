@@ -15,7 +15,7 @@ from ...store.files import read_text
 Row = tuple[int, list[str]]  # the line's number, and its cells
 
 DELIMITERS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars"}
-MOST_CELLS = 20_000_000
+_MOST_CELLS, _MOST_CELLS_IN_A_SHEET = 20_000_000, 5_000_000
 _MOST_MEGABYTES = 100
 
 
@@ -26,11 +26,11 @@ def table_text(path: Path) -> str:
     return text
 
 
-def check_size(path: Path, rows: int, columns: int) -> None:
-    if rows * columns > MOST_CELLS:
+def check_size(path: Path, rows: int, columns: int, most: int = _MOST_CELLS) -> None:
+    if rows * columns > most:
         raise InputError(
             f"{path} has {rows} rows of up to {columns} columns, which is more than the limit of "
-            f"{MOST_CELLS // 10**6} million cells."
+            f"{most // 10**6} million cells."
         )
 
 
@@ -69,29 +69,41 @@ def json_rows(path: Path) -> list[Row]:
 
 def workbook_rows(path: Path) -> dict[str, list[Row]]:
     """By the name of the sheet. A formula gives the value that was saved with it."""
+    book = _workbook(path, values=False)
+    for sheet in book.worksheets:
+        check_size(path, sheet.max_row, sheet.max_column, _MOST_CELLS_IN_A_SHEET)
+    cells = (cell for sheet in book.worksheets for row in sheet.rows for cell in row)
+    if formulas := [
+        (cell.parent.title, cell.coordinate) for cell in cells if cell.data_type == "f"
+    ]:
+        book = _workbook(path, values=True)
+    for title, place in formulas:
+        if book[title][place].value is None and book[title][place].data_type == "n":
+            raise InputError(
+                f"{path} has no value for the formula in {place} of the sheet {title!r}. "
+                "Open it in a spreadsheet program, and save it."
+            )
+    return {sheet.title: _sheet_rows(sheet) for sheet in book.worksheets}
+
+
+def _workbook(path: Path, values: bool) -> Any:
     from openpyxl import load_workbook
 
     try:
-        with zipfile.ZipFile(path) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked > _MOST_MEGABYTES * 10**6:
-            raise InputError(
-                f"{path} unpacks to more than the limit of {_MOST_MEGABYTES} MB. Save it as CSV."
-            )
-        with warnings.catch_warnings():
+        with zipfile.ZipFile(path) as archive, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # about styles and drop-down lists
-            sheets = load_workbook(path, data_only=True).worksheets
-    except InputError:
-        raise
+            if sum(member.file_size for member in archive.infolist()) <= _MOST_MEGABYTES * 10**6:
+                return load_workbook(path, data_only=values)
     except Exception as error:  # a damaged workbook fails in any of the parsers below openpyxl
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"Cannot read the workbook {path}: {reason}.") from error
-    return {sheet.title: _sheet_rows(sheet, path) for sheet in sheets}
+    raise InputError(
+        f"{path} unpacks to more than the limit of {_MOST_MEGABYTES} MB. Save it as CSV."
+    )
 
 
-def _sheet_rows(sheet: Any, path: Path) -> list[Row]:
-    check_size(path, sheet.max_row, sheet.max_column)
-    grid = [[_text(value) for value in row] for row in sheet.iter_rows(values_only=True)]
+def _sheet_rows(sheet: Any) -> list[Row]:
+    grid = [[_text(value) for value in row] for row in sheet.values]
     for merged in sheet.merged_cells.ranges:  # a cell that spans rows holds for each of them
         for row in grid[merged.min_row : merged.max_row]:
             row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
