@@ -1,5 +1,6 @@
 """The images of which Pillow would lose bits or mistake bands: deep or many-banded TIFF and PNG."""
 
+import logging
 from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any, BinaryIO
@@ -18,6 +19,8 @@ _WHITE_IS_ZERO, _GREY, _RGB = 0, 1, 2  # TIFF's photometric interpretations
 _PREMULTIPLIED, _ALPHA = 1, 2  # and its kinds of extra sample
 _MOST_BANDS_AS_COLUMNS = 16
 _NEEDS_CODECS = "it needs one more package: pip install imagecodecs"
+
+logging.getLogger("tifffile").addHandler(logging.NullHandler())  # a fault gets one message, ours
 
 
 def open_bands(file: BinaryIO) -> Image.Image | None:
@@ -70,7 +73,8 @@ def _decode_tiff(file: BinaryIO) -> Image.Image | None:
         # Unless told otherwise, tifffile saves an array [h, w, bands] as h pages of w by bands.
         sideways = tiff.is_shaped and page.ndim == 2 and page.shape[1] <= _MOST_BANDS_AS_COLUMNS
         sideways = sideways and tiff.series[0].ndim == 3 and len(tiff.pages) > page.shape[1]
-        plain = page.bitspersample in (1, 2, 4, 8) and page.sampleformat == 1 and not sideways
+        depths = (1, 2, 4, 8, 16) if page.photometric == _GREY else (1, 2, 4, 8)
+        plain = page.bitspersample in depths and page.sampleformat == 1 and not sideways
         plain = plain and page.samplesperpixel == (3 if page.photometric == _RGB else 1)
         if plain or page.photometric not in (_WHITE_IS_ZERO, _GREY, _RGB):
             return None

@@ -9,12 +9,14 @@ from ...store.classes import name_key
 from ...store.images import has_image_suffix
 from .lists import list_items, without_brackets
 from .options import as_typed
+from .tagging import CLASSES
 
 _SEPARATORS = ";|\n"
 _POSSIBLE_SEPARATORS = ("/", "+", ":", "&", " and ", "、", "\uff0c", "\uff1b", " ")
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0*")  # as pandas writes a column with gaps
 _SCORE = re.compile(r"-?\d*\.\d+(e-?\d+)?|.*[:=] ?(-?[\d.]+%?|true|false|yes|no)|.*\(0?\.\d+\)")
 _SYNTAX = re.compile(r"""[\[{"'].*[\]}"']|\w+\(['"\[].*""", re.S)
+_IF_A_NAME = f"If it is a name, list all classes in {CLASSES}."
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,12 @@ def doubts(
     source = {name: text for name, text in source.items() if name_key(name) not in classes}
     for name, text in sorted(source.items()):
         if _SCORE.fullmatch(name.casefold()):
-            yield text, f"holds the score {name!r}. Write only the names of the tags that apply."
+            yield text, f"holds the score {name!r}. Write only the tags that apply. {_IF_A_NAME}"
         elif has_image_suffix(name):
             yield text, "names a file, not a class. Name the tags' column with --tag-column."
         elif text not in cells.lists and (_SYNTAX.fullmatch(name) or _unbalanced(name)):
             advice = f"Write the names with ; between them, and give {_separated_by(';')}."
-            yield text, f"is not a whole list of names: {name!r} is no tag. {advice}"
+            yield text, f"is not a whole list of names: {name!r} is no tag. {advice} {_IF_A_NAME}"
     if separator:
         return
     typed = [name for name, text in source.items() if text not in cells.lists]

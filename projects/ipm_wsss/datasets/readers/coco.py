@@ -70,11 +70,14 @@ def read_coco(path: Path, index: ImageIndex) -> Tagging:
         ) from error
 
     annotated = set().union(*categories.values())
-    # Roboflow puts a category above all others, which no object has.
-    roots = {key for key in names if parents[key] not in names.values() and key not in annotated}
-    roots = {key for key in roots if names[key] in parents.values()}
-    order = sorted(names.keys() - roots, key=lambda key: (len(key), key))
-    tagging = Tagging(path, declared=[names[key] for key in order], ordered=True)
+    order = sorted(names, key=lambda key: (len(key), key))
+    # Roboflow puts a category above all others, which no object has. It may share a child's name.
+    first = {names[key]: key for key in reversed(order)}
+    roots = {
+        first[name] for key, name in parents.items() if first.get(name, key) != key
+    } - annotated
+    declared = [names[key] for key in order if key not in roots]
+    tagging = Tagging(path, declared=declared, ordered=True)
     tagging.reading = [f"Tags: the categories of each image's annotations in {path}"]
     for kind, known, used in (
         ("images", files, {*categories}),

@@ -15,6 +15,7 @@ _PRESENCE_HEADING = re.compile(
     r"(is[ _-]?)?(present|presence|exists|absent|absence)|conf(idence)?|prob(ability)?", re.I
 )
 _NOTE_HEADING = re.compile(r"(note|remark|comment|description|caption)s?", re.I)
+_ID_HEADING = re.compile(r"(.*[ _-])?(uu)?id", re.I)
 _ROW_HEADING = re.compile(r"id|index|idx|row|n[or]\.?|#|unnamed: \d+", re.I)
 
 
@@ -75,7 +76,7 @@ def _tag_columns(sheet: Sheet, columns: list[Column]) -> tuple[list[Column], lis
         return [], []
     if len(filled) == 1 and not headed and _may_hold_names(filled[0]):
         return filled, []
-    raise _which(sheet, filled or columns, [column for column in flags if column.texts])
+    raise _which(sheet, filled or columns, [*filter(_all_flags, flags)])
 
 
 def _which(sheet: Sheet, columns: list[Column], flags: list[Column]) -> InputError:
@@ -85,7 +86,7 @@ def _which(sheet: Sheet, columns: list[Column], flags: list[Column]) -> InputErr
     advice = f"Name all that do, as in {as_typed('--tag-column', *(c.heading for c in likely))}."
     if any(column.holds_numbers and not _all_flags(column) for column in likely):
         advice += " If the numbers are counts or scores, first replace them by 1 and 0."
-    if worded and flags:
+    if worded and len(flags) == 1:
         advice += f" If {flags[0]} says whether a row's tag is present, head it `present` instead."
     found = some([column.with_example for column in columns], 12)
     return InputError(
@@ -166,7 +167,8 @@ def _counts_rows(column: Column) -> bool:
 
 def _may_hold_names(column: Column) -> bool:
     files = any(has_image_suffix(text) or "://" in text for text in column.texts)
-    return not (column.holds_numbers or column.holds_flags or files)
+    keys = _ID_HEADING.fullmatch(column.heading) or len(column.texts) == len(column.cells) > 20
+    return not (column.holds_numbers or column.holds_flags or files or keys)
 
 
 def _numbered(column: Column) -> bool:

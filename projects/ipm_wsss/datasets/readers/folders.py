@@ -58,7 +58,7 @@ def _refuse_splits(root: Path, folders: set[str], classes: Collection[str]) -> N
     mirrored = nested and len({*within}) < len(within)
     lone = len(nested) == 1 and len(inner) <= 3 and len(within) > 1 and "" not in inner[nested[0]]
     if named or mirrored or lone:
-        likely = min(nested, key=lambda top: holds_out(top) is not False, default=None)
+        likely = max(nested, key=lambda t: (len(inner[t]), holds_out(t) is False), default=None)
         example = f", such as {root / likely}" if likely else ""
         raise InputError(
             f"The subfolders of {root} ({some(sorted({*named}) or nested)}) may be splits or "

@@ -37,8 +37,8 @@ def read_table(
             row += cells.names.get(text, ())
     if roles.names:
         tags = present_tags(sheet, images, roles, tags, chosen=bool(options.tag_columns))
-    flags = sheet.flags(roles.flags, ", or name the classes' columns with --tag-column")
-    for column, said in zip(roles.flags, flags, strict=True):
+    remedy = "" if options.tag_columns else ", or name the classes' columns with --tag-column"
+    for column, said in zip(roles.flags, sheet.flags(roles.flags, remedy), strict=True):
         for row, yes in zip(tags, said, strict=True):
             row += [column.heading] * yes
 
@@ -71,35 +71,39 @@ def _read_names(
     uses: Counter[str] = Counter()
     for text, names in cells.names.items():
         uses.update(dict.fromkeys(names, columns[text].texts[text]))
-    unlisted = [name for name in uses if name_key(name) not in classes]
-    if not unlisted:
-        return cells
-    first = next(text for text in columns if cells.names[text])
-    where = sheet.where(columns[first], first)
+    if any(name_key(name) not in classes for name in uses):
+        first = next(text for text in columns if cells.names[text])
+        if reason := _why_no_names(uses, cells, options):
+            raise InputError(f"{sheet.where(columns[first], first)}{reason}")
+    if doubt := next(doubts(cells, *settings), None):
+        text, reason = doubt
+        raise InputError(f"{sheet.where(columns[text], text)} {reason}")
+    return cells
+
+
+def _why_no_names(uses: Counter[str], cells: Cells, options: ReadOptions) -> str | None:
+    """Flags, scores and captions can stand where names do. `uses` counts each name's cells."""
     bits = all(map(_BITS.fullmatch, uses)) and any(name.startswith("0") for name in uses)
-    scores = "," in cells.separators and all(map(_DECIMAL_COMMA.fullmatch, columns))
+    scores = "," in cells.separators and all(map(_DECIMAL_COMMA.fullmatch, cells.names))
     if bits or scores or all(flag(name) is not None for name in uses):
         single = len(uses) < 3 and not (cells.lists or cells.separators)
         absent = [name for name in uses if single and flag(name) is False]
         if not {*map(name_key, absent)} & {*map(name_key, options.background)}:
             option = f", or give {as_typed('--background', *absent)}" if absent else ""
-            raise InputError(
-                f"{where}: the tags are all 0 or 1, yes or no, or scores, and name no class. Give "
-                "each class a column of 1 and 0 with its name as the heading, or write the names "
-                f"in the cells{option}."
+            return (
+                ": the tags are all 0 or 1, yes or no, or scores, and name no class. Give each "
+                "class a column of 1 and 0 with its name as the heading, or write the names in "
+                f"the cells{option}."
             )
-    words = sum(len(name.split()) for name in unlisted) / len(unlisted)
-    prose = words >= _SENTENCE_WORDS and 2 * len(uses) > uses.total() > 1
-    worded = any(not column.holds_numbers for column in roles.names)
-    if prose and worded and not options.tag_separator:
-        raise InputError(
-            f"{where} reads like a sentence. Write the classes' names in a column headed `tags`. "
-            "If these are names, say what separates one from the next, as with "
+    words = sum(not word.isdecimal() for name in uses for word in name.split())
+    seldom_repeated = 2 * len(uses) > uses.total() > 1
+    if words >= _SENTENCE_WORDS * len(uses) and seldom_repeated and not options.tag_separator:
+        return (
+            " reads like a sentence. Write the classes' names in a column headed `tags`. If these "
+            "are names, say what separates one from the next, as with "
             f"{as_typed('--tag-separator', ';')} or {as_typed('--tag-separator', ' ')}."
         )
-    for text, reason in doubts(cells, *settings):
-        raise InputError(f"{sheet.where(columns[text], text)} {reason}")
-    return cells
+    return None
 
 
 def _read_split(sheet: Sheet, column: Column) -> list[bool]:

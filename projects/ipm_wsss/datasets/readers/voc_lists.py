@@ -16,6 +16,7 @@ def read_class_lists(folder: Path, index: ImageIndex) -> dict[str, dict[str, boo
     paths = [folder / name for name in visible_files(folder, {".txt"})] if folder.is_dir() else []
     lists = {path: read_lines(path) for path in paths}
     splits = [path.stem for path, lines in lists.items() if not _has_flags(lines, index)]
+    splits += ["train", "val", "trainval", "test"]
     by_name: dict[str, dict[str, bool | None]] = defaultdict(dict)
     for path, lines in lists.items():
         if path.stem in splits:
