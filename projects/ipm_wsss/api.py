@@ -27,6 +27,10 @@ def run(
     tags: str | Path | None = None,
     truth: str | Path | None = None,
     saliency: str | Path | None = None,
+    image_column: str | None = None,
+    tag_columns: Sequence[str] | None = None,
+    tag_separator: str | None = None,
+    background: Sequence[str] | None = None,
     recipe: str | None = None,
     schedule: str | None = None,
     refiners: Sequence[str] | None = None,
@@ -41,9 +45,8 @@ def run(
 
     A script that asks for more than one process needs `if __name__ == "__main__":`.
     """
-    choices = Choices(
-        recipe, schedule, tags, truth, saliency, refiners, segmenter, seed, cfg_options or {}
-    )
+    described = (tags, truth, saliency, image_column, tag_columns, tag_separator, background)
+    choices = Choices(recipe, schedule, *described, refiners, segmenter, seed, cfg_options or {})
     until = MASKS if until_masks else None
     return run_stages(Path(data), Path(out), choices, until, keep_cache, nproc)
 

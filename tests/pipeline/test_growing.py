@@ -5,8 +5,11 @@ import random
 import shutil
 
 import pytest
+from mmseg.registry import DATASETS
 from PIL import Image
 
+from ipm_wsss.engine.config import read_config
+from ipm_wsss.engine.wiring import wired
 from ipm_wsss.models.feature_extractor import FeatureExtractor
 from support import contents, killed_after, masks_of, paint, run_dino, skipped
 
@@ -100,6 +103,26 @@ def test_a_run_remembers_its_recipe_and_its_table_also_once_moved(project, tmp_p
     assert "which is gone" in capsys.readouterr().err
     assert run_dino(moved / "photos", moved / "run", "--tags", "") == 2
     assert "no subfolder" in capsys.readouterr().err
+
+
+def test_a_run_remembers_how_to_read_its_table(project, capsys):
+    rows = "0.jpg,cat dog,1\n1.jpg,dog,7\n2.jpg,cat,2\n3.jpg,good,5\n"
+    (project.root / "tags.csv").write_text(f"image,seen,other\n{rows}")
+    told = ["--tag-column", "seen", "--tag-separator", " ", "--background", "good"]
+    assert project.run(*told) == 0
+    assert project.classes() == ["cat", "dog"]
+    saved = read_config(project.out / "segmenter/config.py")
+    dataset = DATASETS.build(wired(saved, "train").train_dataloader.dataset)
+    assert [dataset.get_data_info(n)["tags"] for n in range(4)] == [(1, 2), (2,), (1,), ()]
+    capsys.readouterr()
+    assert run_dino(project.photos, project.out) == 0
+    assert len(skipped(capsys)) == 5
+    assert run_dino(project.photos, project.out, "--background", "") == 2
+    assert "may mean" in capsys.readouterr().err
+
+    project.tag("3", "")
+    assert run_dino(project.photos, project.out) == 2
+    assert "remembers --tags, --tag-column, --tag-separator" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,12 +1,13 @@
 import shutil
 
+import numpy as np
 import pytest
 from mmseg.apis import inference_model, init_model
 from PIL import Image
 
 from ipm_wsss.cli.main import main
 from ipm_wsss.store.masks import read_mask
-from support import contents, paint
+from support import contents, masks_of, paint
 
 
 def predict(run, out, *inputs):
@@ -92,3 +93,20 @@ def test_an_edited_prediction_is_never_overwritten(dino_run, photos, tmp_path, c
     assert main(arguments) == 2
     assert f"{name} was edited" in capsys.readouterr().err
     assert contents(tmp_path / "out") == before
+
+
+def test_deep_copies_get_the_photos_mask_and_other_files_are_named(
+    dino_run, shapes, tmp_path, capsys
+):
+    grey = np.array(Image.open(shapes / "JPEGImages/shapes_0007.jpg").convert("L"))
+    grey[0, :2] = 0, 255
+    copies = {"plain.gif": grey, "ten.tif": grey * 4.012, "float.tif": grey / np.float32(255)}
+    copies["ten.tif"] = copies["ten.tif"].round().astype(np.uint16)
+    (tmp_path / "in").mkdir()
+    for name, levels in copies.items():
+        Image.fromarray(levels).save(tmp_path / "in" / name)
+    (tmp_path / "in/raw.cr2").write_text("a camera's own format")
+    assert predict(dino_run, tmp_path / "out", tmp_path / "in") == 0
+    assert "raw.cr2" in capsys.readouterr().err
+    masks = masks_of(tmp_path / "out")
+    assert masks["plain"] == masks["ten"] == masks["float"] and len(np.unique(masks["plain"])) > 1

@@ -35,10 +35,16 @@ def keeping_values(collection: Collection, known: Sequence[str], data: Path) -> 
     classes = with_background([*known[1:], *new], data)
     values = {name_key(name): value for value, name in enumerate(classes)}
     value_of = [values[name_key(name)] for name in found]
-    training = [
-        replace(record, tags=tuple(sorted(value_of[tag] for tag in record.tags)))
-        for record in collection.training
-    ]
+
+    def renumbered(tags: Sequence[int]) -> tuple[int, ...]:
+        return tuple(sorted(value_of[tag] for tag in tags))
+
     gone = [name for value, name in enumerate(classes) if value not in value_of]
     notes = [f"No image has the tag {some(gone)} now. Its mask value stays taken."] if gone else []
-    return replace(collection, classes=classes, training=training, notes=collection.notes + notes)
+    return replace(
+        collection,
+        classes=classes,
+        training=[replace(record, tags=renumbered(record.tags)) for record in collection.training],
+        held_out_tags={name: renumbered(tags) for name, tags in collection.held_out_tags.items()},
+        notes=collection.notes + notes,
+    )

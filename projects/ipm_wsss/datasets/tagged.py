@@ -13,7 +13,7 @@ from ..errors import InputError, require_no_loop, unknown
 from ..store.listing import LISTING_FILE, read_listing
 from ..store.masks import PALETTE
 from .class_order import keeping_values
-from .readers import read_collection
+from .readers import ReadOptions, read_collection
 
 VOC2012 = "data/VOCdevkit/VOC2012"
 
@@ -24,6 +24,7 @@ class TaggedImageDataset(BaseDataset):
 
     Args:
         data_root, tags_file: What `ipm-wsss run` takes as DATA and --tags.
+        reading: Its options `image_column`, `tag_columns`, `tag_separator` and `background`.
         inputs: The folders of earlier stages, by the names that transforms know them by.
         classes: Names by mask value, which keep their values. Others come after them.
     """
@@ -36,13 +37,15 @@ class TaggedImageDataset(BaseDataset):
         split: Literal["train", "val"] = "train",
         inputs: dict[str, str] | None = None,
         classes: Sequence[str] | None = None,
+        reading: dict | None = None,
     ) -> None:
         data, self._inputs = Path(data_root), dict(inputs or {})
         require_no_loop(data, tags_file)
         if data.name == LISTING_FILE:
             collection = read_listing(data)[0]
         else:
-            collection = read_collection(data, Path(tags_file) if tags_file else None)
+            tags, options = Path(tags_file) if tags_file else None, ReadOptions.among(reading or {})
+            collection = read_collection(data, tags, options=options)
             collection = keeping_values(collection, classes or (), data)
         if collection.problems:
             raise InputError.listing(collection.problems)
@@ -51,7 +54,9 @@ class TaggedImageDataset(BaseDataset):
             raise unknown("split", split, splits)
         self._records = splits[split]
         if not self._records:
-            raise InputError(f"{data_root} has no val.txt with images that are not trained on.")
+            raise InputError(
+                f"{data_root} has no held-out images, from a val.txt or a split column."
+            )
         classes = list(collection.classes)
         metainfo = dict(classes=classes, palette=PALETTE[: len(classes)])
         # Serialising would run a full garbage collection, to share a few bytes an image.

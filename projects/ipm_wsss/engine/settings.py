@@ -18,6 +18,7 @@ from pydantic import TypeAdapter, ValidationError
 from torch.nn.utils import clip_grad_norm_
 from torch.utils.data import DataLoader
 
+from ..datasets.readers.options import READ_OPTIONS
 from ..errors import InputError, unknown
 from ..ranges import Count, NonNegative, Positive, Share, Whole
 from .wiring import DATA_KEYS, SECTIONS, folder_keys
@@ -169,6 +170,7 @@ def _top() -> Schema:
         **_stock("method run_dir train_output test_output weights_from test_pipeline"),
         "vis_backend": Any,
         **dict.fromkeys(DATA_KEYS, Any),
+        "reading": dict.fromkeys(READ_OPTIONS, Any),
         **{f"{action}_dataloader": loader for action in SECTIONS},
         "custom_imports": _stock("imports allow_failed_imports"),
         "optim_wrapper": dict(

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..store.shelf import WEIGHTS_FILE
 from .config import changed, lookup, merge, set_num_classes
 
-DATA_KEYS = ("data_root", "tags_file", "classes")
+DATA_KEYS = ("data_root", "tags_file", "classes", "reading")
 SECTIONS = dict(
     train=("train_dataloader", "train_cfg", "optim_wrapper", "param_scheduler"),
     val=("val_dataloader", "val_cfg", "val_evaluator"),

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ..datasets.readers.options import READ_OPTIONS, ReadOptions
 from ..errors import InputError
 
 _PATHS = ("tags", "truth", "saliency")
-_REMEMBERED = ("recipe", "schedule")
+_REMEMBERED = ("recipe", "schedule", *READ_OPTIONS)
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class Choices:
     tags: str | Path | None = None
     truth: str | Path | None = None
     saliency: str | Path | None = None
+    image_column: str | None = None
+    tag_columns: Sequence[str] | None = None
+    tag_separator: str | None = None
+    background: Sequence[str] | None = None
 
     refiners: Sequence[str] | None = None  # None: the recipe's
     segmenter: str | None = None  # None: the recipe's
@@ -35,11 +40,15 @@ class Choices:
     def schedule_name(self) -> str:
         return self.schedule or "short"
 
+    @property
+    def reading(self) -> ReadOptions:
+        return ReadOptions.among(vars(self))
+
     def path(self, name: str) -> Path | None:
         return Path(getattr(self, name)) if getattr(self, name) else None
 
     def to_remember(self, data: Path) -> dict[str, Any]:
-        remembered = {name: getattr(self, name) for name in _REMEMBERED}
+        remembered = dict(vars(self.reading), recipe=self.recipe, schedule=self.schedule)
         paths = {name: os.path.abspath(getattr(self, name)) for name in _PATHS if self.path(name)}
         return {k: v for k, v in remembered.items() if v} | paths | {"data": os.path.abspath(data)}
 

@@ -10,7 +10,9 @@ from typing import Any
 
 from ..engine.config import read_config
 from ..errors import InputError
+from ..store.bands import open_bands
 from ..store.files import digest, digest_of_file, is_whole, read_json, visible_files
+from ..store.images import opened
 from ..store.run import MASKS, METRICS_FILE
 from ..store.saliency import SaliencyFolder
 from ..store.seal import is_unedited
@@ -76,6 +78,8 @@ def recognise(
     of_weights: Callable[[str], str],
 ) -> None:
     """Give today's keys to each stage whose old fingerprint is that of today's inputs."""
+    if any(_was_misread(record.image) for record in collection.training + collection.held_out):
+        return
     wanted = wanted_records(stages, collection, photos, {}, of_weights)  # it applied no corrections
     training, held_out = (
         _digest([(r.id, photos[r.id]) for r in part])
@@ -127,6 +131,12 @@ def _old_settings(stage: Stage, collection: Collection, of_weights: Callable[[st
             hook | ({} if stage.output == "masks" else {"write": stage.output})
         ]
     return settings
+
+
+def _was_misread(photo: Path) -> bool:
+    """Format 1 scaled deep images otherwise, and took every fourth band for transparency."""
+    with opened(photo) as image, photo.open("rb") as file:
+        return image.mode[0] in "IF" or open_bands(file) is not None
 
 
 def _is_ours(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """Masks for new images from a run's segmenter."""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,8 +13,8 @@ from ..engine.config import changed
 from ..engine.trained import trained_in
 from ..errors import InputError, require_no_loop, unusable_paths
 from ..report.pictures import overlay_path, write_overlay
-from ..store.files import visible_files, without_suffix, write_text
-from ..store.images import IMAGE_SUFFIXES
+from ..store.files import without_suffix, write_text
+from ..store.images import list_images, partly_read
 from ..store.listing import LISTING_FILE, listing_text
 from ..store.masks import mask_path
 from ..store.run import Run, folder_of_a_run
@@ -29,6 +30,7 @@ def predict(run: Path, inputs: Sequence[Path], out: Path, overlays: bool = False
     config, weights = trained_in(Run(run))
     records = _find_images(inputs, out)
     check_images(records, shared_masks(records))
+    _note(partly_read(record.image for record in records))
     paths = [mask_path, *[overlay_path] * overlays]
     _protect(records, out, [path(out, record.id) for record in records for path in paths])
 
@@ -52,15 +54,20 @@ def predict(run: Path, inputs: Sequence[Path], out: Path, overlays: bool = False
     return len(records)
 
 
+def _note(notes: Sequence[str]) -> None:
+    for note in notes:
+        print(f"note: {note}", file=sys.stderr)
+
+
 def _find_images(inputs: Sequence[Path], out: Path) -> list[Record]:
     records: dict[tuple[str, Path], Record] = {}
     for given in inputs:
         if not given.exists():
             raise InputError(f"{given} does not exist.")
         if given.is_dir():
-            images = {
-                given / name: without_suffix(name) for name in visible_files(given, IMAGE_SUFFIXES)
-            }
+            names, notes = list_images(given)
+            images = {given / name: without_suffix(name) for name in names}
+            _note(notes)
         else:
             images = {given: given.stem}
         if out.resolve().is_relative_to(given.resolve()):  # an earlier call's output is no input

@@ -132,7 +132,8 @@ def _make(found: Survey, replaced: list[str], shop: Workshop, nproc: int) -> dic
 def _config_to_keep(stage: Stage, found: Survey, run: Path) -> str:
     """For use by hand: it reads the user's own data and the run's stages, and writes elsewhere."""
     tags, classes = found.choices.path("tags"), found.collection.classes
-    settings = dict(data_root=found.data.absolute(), tags_file=tags and tags.absolute())
+    settings: dict = dict(data_root=found.data.absolute(), tags_file=tags and tags.absolute())
+    settings["reading"] = vars(found.choices.reading)
     folders = {f"{name}_dir": (run / name).absolute() for name in stage.reads}
     by_hand = dict(run_dir=f"work_dirs/by_hand/{run.absolute().name}", classes=list(classes))
     return trained_config(changed(stage.config, {**settings, **folders, **by_hand}), len(classes))

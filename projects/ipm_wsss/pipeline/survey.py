@@ -8,6 +8,7 @@ from pathlib import Path
 from ..datasets.check import advice, check_images
 from ..datasets.class_order import keeping_values
 from ..datasets.readers import read_collection
+from ..datasets.readers.options import READ_OPTIONS
 from ..datasets.readers.voc import TRUTH
 from ..errors import InputError, some
 from ..evaluation.truth import find_truth
@@ -49,11 +50,9 @@ def survey(
     choices = _recalled(typed, format1.remembered(shop.path) if old else shop.options, data)
 
     known_classes, known_photos = _known(shop)
-    skipped = [*filter(None, map(choices.path, ("truth", "saliency")))]
-    collection = read_collection(data, choices.path("tags"), skipped)
-    collection = keeping_values(collection, known_classes, data)
+    collection = keeping_values(_read(data, choices, typed), known_classes, data)
     sizes = check_images(collection.training + collection.held_out, collection.problems)
-    true_masks = find_truth(choices.path("truth"), data / TRUTH, sizes, collection.classes)
+    true_masks = find_truth(choices.path("truth"), data / TRUTH, sizes, collection)
 
     can_validate = any(record.id in true_masks for record in collection.held_out)
     stages = plan(choices, {until} if until else {MASKS, VALIDATION if can_validate else SEGMENTER})
@@ -88,6 +87,20 @@ def _recalled(typed: Choices, remembered: dict, data: Path) -> Choices:
             f"The recipe {choices.recipe_name} reads no --saliency; eps and eps-ipm do."
         )
     return choices
+
+
+def _read(data: Path, choices: Choices, typed: Choices) -> Collection:
+    skipped = [*filter(None, map(choices.path, ("truth", "saliency")))]
+    try:
+        return read_collection(data, choices.path("tags"), skipped, choices.reading)
+    except InputError as error:
+        names = [n for n in ("tags", *READ_OPTIONS) if getattr(choices, n) != getattr(typed, n)]
+        if not names:
+            raise
+        options = ", ".join(f"--{n.replace('_', '-').replace('columns', 'column')}" for n in names)
+        raise InputError(
+            f"{error}\nThe run remembers {options}. An empty value ('') makes it forget one."
+        ) from error
 
 
 def _known(shop: Workshop) -> tuple[Sequence[str], dict[str, str]]:

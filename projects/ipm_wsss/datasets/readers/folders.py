@@ -1,48 +1,79 @@
 """One subfolder a class."""
 
 import hashlib
+import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
+from pathlib import Path
 
 from ...errors import InputError, some
+from ...store.classes import name_key
+from ...store.files import without_suffix
 from .index import ImageIndex
-from .tagging import Tagging
+from .splits import holds_out, is_split
+from .tagging import CLASSES, Tagging
 
-_NO_CLASSES = {
-    "train",
-    "training",
-    "val",
-    "valid",
-    "validation",
-    "test",
-    "images",
-    "masks",
-    "labels",
-}
+_PHOTOS = re.compile(r"images|imgs|photos|data(set)?", re.I)
+_MASK_FILE = re.compile(r"(.+)[_-](mask|gt|label|seg(mentation)?)(_\d+)?\.\w+", re.I)
+_MASKS = re.compile(r"masks|labels|annotations|ground[ _-]?truths?|truth|gt", re.I)
 
 
-def read_class_folders(index: ImageIndex) -> Tagging:
-    """An image that was copied into several folders has all their tags, in each copy."""
-    folder_of = {file: file.partition("/")[0] for file in index.files if "/" in file}
+def read_class_folders(index: ImageIndex, classes: Collection[str]) -> Tagging:
+    """An image that was copied into several folders has all their tags, in each copy.
+
+    `classes` are the keys of the names in `classes.txt`.
+    """
+    ids = {*map(without_suffix, index.files)}
+    masks = {f for f in index.files if (match := _MASK_FILE.fullmatch(f)) and match[1] in ids}
+    folder_of = {f: f.partition("/")[0] for f in index.files if "/" in f and f not in masks}
     if not folder_of:
         raise InputError(
             f"{index.folder} has no subfolder of images for each class. Give the tags with --tags."
         )
-    names = sorted({*folder_of.values()})
-    if {name.casefold() for name in names} <= _NO_CLASSES and names != ["train"]:
-        raise InputError(
-            f"The subfolders of {index.folder} ({some(names)}) are no classes. "
-            "Give the folder that holds the class folders, or the tags with --tags."
-        )
-    tagging = Tagging(index.folder)
+    folders = {file.rpartition("/")[0] for file in folder_of}
+    _refuse_splits(index.folder, folders, classes)
+    _refuse_masks(index.folder, folders, classes)
+    tagging = Tagging(index.folder, reading=["Tags: the names of the subfolders"])
     for file, name in folder_of.items():
         tagging.add(file, [name])
     with tagging.collecting():
         for copies in _copies(index, folder_of):
             for file in copies:
                 tagging.add(file, [folder_of[other] for other in copies])
-    tagging.note_left_out(index, "are in no class folder")
+    tagging.note_left_out(index, "are in no class folder, or are the masks of others")
     return tagging
+
+
+def _refuse_splits(root: Path, folders: set[str], classes: Collection[str]) -> None:
+    inner = defaultdict(set)  # "" stands for the images directly in the folder
+    for folder in sorted(folders):
+        top, _, rest = folder.partition("/")
+        inner[top].add("" if _PHOTOS.fullmatch(rest) or _MASKS.fullmatch(rest) else name_key(rest))
+    unlisted = [top for top in inner if name_key(top) not in classes]
+    nested = [top for top in unlisted if inner[top] - {""}]
+    named = [top for top in unlisted if is_split(top) or _PHOTOS.fullmatch(top)]
+    named += [top for top in nested if holds_out(top) is not None]
+    # Whatever splits are called, they have the same class folders, or only one of them has any.
+    within = [rest for top in inner for rest in inner[top] if rest]
+    mirrored = nested and len({*within}) < len(within)
+    lone = len(nested) == 1 and len(inner) <= 3 and len(within) > 1 and "" not in inner[nested[0]]
+    if named or mirrored or lone:
+        likely = max(nested, key=lambda t: (len(inner[t]), holds_out(t) is False), default=None)
+        example = f", such as {root / likely}" if likely else ""
+        raise InputError(
+            f"The subfolders of {root} ({some(sorted({*named}) or nested)}) may be splits or "
+            f"parts of the set, not classes. Give the folder that holds only class folders"
+            f"{example}, or the tags with --tags. If they are classes, list all in {CLASSES}."
+        )
+
+
+def _refuse_masks(root: Path, folders: set[str], classes: Collection[str]) -> None:
+    for folder in sorted(folders):
+        if any(_MASKS.fullmatch(p) and name_key(p) not in classes for p in folder.split("/")):
+            raise InputError(
+                f"{root / folder} may hold masks, not photos. Move it out of {root}, or give the "
+                f"tags with --tags. If it is a class, list all classes in {CLASSES}."
+            )
 
 
 def _copies(index: ImageIndex, folder_of: dict[str, str]) -> list[list[str]]:
