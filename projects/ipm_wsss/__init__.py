@@ -5,7 +5,7 @@ from typing import Any
 
 from .errors import InputError as InputError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> Any:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import torch
 from mmengine.optim import build_optim_wrapper
@@ -70,3 +72,15 @@ def test_new_layers_on_resnet38_learn_ten_times_as_fast(name):
         ("backbone", (0.01, 5e-4)),
         ("head", (0.1, 5e-4)),
     }
+
+
+def test_the_model_index_gives_the_results_of_the_readmes_and_the_docs():
+    index = pytest.importorskip("modelindex").load(str(ROOT / "model-index.yml"))
+    results = (ROOT / "docs/results.md").read_text()
+    for model in index.models:
+        config_file, score = ROOT / model.config, model.results[0].metrics["mIoU"]
+        row = rf"\({config_file.name}\).* \| {score} \|"
+        assert config_file.is_file() and f"| {score} |" in results
+        assert re.search(row, config_file.with_name("README.md").read_text())
+    methods = {path.parent.name for path in ROOT.glob("configs/*/*_voc.py")}
+    assert {(ROOT / model.config).parent.name for model in index.models} == methods
