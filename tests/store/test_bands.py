@@ -46,6 +46,31 @@ def test_a_ten_bit_png_shows_the_photo(tmp_path, photo):
     assert_shows(tmp_path / "a.png", photo)
 
 
+@pytest.mark.parametrize("copy", ["ten", "twelve", "sixteen", "unit"])
+@pytest.mark.parametrize("photo", [PHOTO // 3, PHOTO // 8, PHOTO // 10 + 120])
+def test_a_copy_of_a_dark_or_flat_photo_shows_the_photo(tmp_path, copy, photo):
+    tifffile.imwrite(tmp_path / "a.tif", COPIES[copy](photo), photometric="rgb")
+    assert_shows(tmp_path / "a.tif", photo)
+
+
+def test_fractions_on_the_scale_of_eight_bits_are_not_stretched(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", GREY / 2.1 + 100)
+    assert_shows(tmp_path / "a.tif", GREY / 2.1 + 100)
+
+
+@pytest.mark.parametrize("depth", [np.asarray, COPIES["twelve"]])
+@pytest.mark.parametrize(("name", "encode"), [("a.png", "png_encode"), ("a.jp2", "jpeg2k_encode")])
+def test_near_infrared_is_not_transparency_in_other_formats(tmp_path, name, encode, depth):
+    bands = depth(np.dstack([PHOTO, GREY[::-1]]))
+    (tmp_path / name).write_bytes(getattr(pytest.importorskip("imagecodecs"), encode)(bands))
+    assert_shows(tmp_path / name, PHOTO)
+
+
+def test_a_tiffs_empty_fourth_band_does_not_hide_the_photo(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.dstack([PHOTO, 0 * GREY]), photometric="rgb")
+    assert_shows(tmp_path / "a.tif", PHOTO)
+
+
 def test_a_dull_copy_is_not_stretched(tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", COPIES["ten"](GREY // 4 + 90))
     assert_shows(tmp_path / "a.tif", GREY // 4 + 90)

@@ -1,6 +1,7 @@
-"""The images of which Pillow would lose bits or mistake bands: deep or many-banded TIFF and PNG."""
+"""The images of which Pillow would lose bits or mistake bands: deep or many-banded ones."""
 
 import logging
+import struct
 from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any, BinaryIO
@@ -14,6 +15,8 @@ from .levels import to_eight_bits
 MOST_GIGABYTES = 2
 
 _TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_CODESTREAM = b"\xff\x4f\xff\x51"  # JPEG 2000's first two markers
+_JPEG_2000_STARTS = (b"\0\0\0\x0cjP  ", _CODESTREAM)
 _DEEP_COLOUR = (b"\x10\x02", b"\x10\x04", b"\x10\x06")  # a PNG's bit depth and colour type
 _WHITE_IS_ZERO, _GREY, _RGB = 0, 1, 2  # TIFF's photometric interpretations
 _PREMULTIPLIED, _ALPHA = 1, 2  # and its kinds of extra sample
@@ -32,6 +35,8 @@ def open_bands(file: BinaryIO) -> Image.Image | None:
         decode = _decode_png
     elif start.startswith(_TIFF_STARTS):
         decode = _decode_tiff
+    elif start.startswith(_JPEG_2000_STARTS):
+        decode = _decode_jpeg_2000
     else:
         return None
     try:
@@ -62,7 +67,23 @@ def _decode_png(file: BinaryIO) -> Image.Image:
     turn = Image.Image.getexif(header).get(ExifTags.Base.Orientation, 1)
     file.seek(0)
     bands = png_decode(file.read())
-    return _picture(bands, None if bands.shape[2] == 3 else bands[..., -1] / 65535, turn)
+    return _picture(*_with_opacity(bands, (_ALPHA,)), turn)
+
+
+def _decode_jpeg_2000(file: BinaryIO) -> Image.Image | None:
+    header = file.read(2**20).partition(_CODESTREAM)[2]
+    if not header:
+        return None
+    width, height, count, depth = struct.unpack_from(">4x2I24xHB", header)
+    if count == 1 or depth < 8:  # it is stored less one
+        return None
+    if not find_spec("imagecodecs"):
+        raise ValueError(_NEEDS_CODECS)
+    from imagecodecs import jpeg2k_decode
+
+    _check_size(4 * count * width * height)
+    file.seek(0)
+    return _picture(*_with_opacity(jpeg2k_decode(file.read(), planar=False), (_ALPHA,)), 1)
 
 
 def _decode_tiff(file: BinaryIO) -> Image.Image | None:
@@ -95,7 +116,7 @@ def _with_opacity(bands: NDArray, extras: tuple[int, ...]) -> tuple[NDArray, NDA
     if bands.shape[2] not in (2, 4) or extras[-1:] not in ((_ALPHA,), (_PREMULTIPLIED,)):
         return bands, None
     opacity = bands[..., -1] / (1 if bands.dtype.kind == "f" else np.iinfo(bands.dtype).max)
-    if 2 * np.count_nonzero(opacity == 1) < np.count_nonzero(opacity):
+    if 2 * np.count_nonzero(opacity == 1) <= np.count_nonzero(opacity):
         return bands, None
     if extras[-1] == _PREMULTIPLIED:
         bands = bands / np.where(opacity > 0, opacity, 1)[..., None]

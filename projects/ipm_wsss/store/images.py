@@ -160,7 +160,15 @@ def _displayed_size(image: Image.Image) -> Size:
 def _as_rgb(image: Image.Image) -> Image.Image:
     if image.mode[0] in "IF":  # convert() would clip these to white
         image = Image.fromarray(to_eight_bits(np.asarray(image)))
+    if image.mode == "RGBA" and _is_a_picture(image.getchannel("A")):
+        return image.convert("RGB")
     if "A" in image.getbands()[-1:] or "transparency" in image.info:
         # What lies under a transparent pixel is never displayed.
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return image.convert("RGB")
+
+
+def _is_a_picture(band: Image.Image) -> bool:
+    """Near-infrared or depth has many levels, and is hardly anywhere clear or opaque."""
+    between = np.array(band.histogram()[1:-1])
+    return bool(np.count_nonzero(between) > 16 and between.sum() > 0.9 * band.width * band.height)

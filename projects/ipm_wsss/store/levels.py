@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 _WHITES = (1, 255, *(2**bits - 1 for bits in range(10, 17)))
 _SAMPLED_PIXELS = 250_000
+_FEW_LEVELS = 8  # so few may fit a scale's steps by chance
 
 
 def to_eight_bits(levels: NDArray) -> NDArray[np.uint8]:
@@ -30,11 +31,25 @@ def _range(levels: NDArray) -> tuple[float, float]:
         return 0, white or high
     if not white or low < 0:
         return low, high
-    if white == 255:  # whole numbers are 8-bit levels, however they are stored
-        fits = (sample == sample.round()).all()
-    else:  # any less would look dark or flat
-        fits = high >= white / 4 and high - low >= white / 8
-    return (0, white) if fits else (low, high)
+    if copied := _white_of_a_copy(sample[(low <= sample) & (sample <= high)], high):
+        return 0, copied
+    fits = high >= white / 4 and high - low >= white / 8  # any less would look dark or flat
+    whole = white == 255 and (sample == sample.round()).all()  # 8-bit levels, however stored
+    return (0, white) if fits or whole else (low, high)
+
+
+def _white_of_a_copy(sample: NDArray, high: float) -> float | None:
+    """The gaps between a deep copy's levels give away its scale, however dark the photo is."""
+    levels = np.unique(sample)
+    if not _FEW_LEVELS < len(levels) <= 256:
+        return None
+    for white in reversed(_WHITES):
+        for step in (white / 255, (white + 1) / 256) if white > 1 else (1 / 255,):
+            steps = (levels / step).round()
+            near = np.abs(steps * step - levels).max() < min(1, step / 4)
+            if high <= white and near and np.diff(steps).all():
+                return 255 * step
+    return None
 
 
 def _without_strays(sample: NDArray) -> tuple[float, float]:
