@@ -92,6 +92,8 @@ def test_cocos_unused_parent_category_takes_no_value(tmp_path, coco, root):
         "lernen/cup/1.jpg lernen/plate/1.jpg pruefen/cup/2.jpg",
         "lernen/cup/1.jpg lernen/plate/1.jpg pruefen/2.jpg",
         "all/cup/1.jpg all/plate/1.jpg",
+        "a/a/cup/1.jpg a/a/plate/1.jpg b/raw/cup/2.jpg",
+        "cups_train/1.jpg cups_test/2.jpg",
         "cup/1.jpg plate/1.jpg test/2.jpg",
     ],
 )
@@ -133,3 +135,17 @@ def test_a_folder_that_may_mean_nothing_is_either_background_or_a_listed_class(t
 def test_options_for_tables_are_refused_without_one(tmp_path):
     with pytest.raises(InputError, match="need a table"):
         read_collection(photos(tmp_path, "dog/1.jpg"), options=ReadOptions(tag_separator=" "))
+
+
+def test_the_folder_that_a_refusal_names_holds_the_class_folders(tmp_path):
+    photos(tmp_path, "seg_test/seg_test/sea/1.jpg", "seg_train/seg_train/sea/2.jpg")
+    with pytest.raises(InputError, match=r"such as \S+seg_train.seg_train,"):
+        tags_in(tmp_path)
+
+
+def test_ordinary_names_are_classes_and_a_faint_doubt_is_a_note(tmp_path):
+    names = ["train station", "test tube", "masks", "other"]
+    expected = {f"{name}/{number}.jpg": [name] for number, name in enumerate(names)}
+    assert tags_in(photos(tmp_path, *expected)) == expected
+    (note,) = read_collection(tmp_path).notes
+    assert "'other' is taken as an object" in note and "--background" in note

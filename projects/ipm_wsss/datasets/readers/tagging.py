@@ -74,10 +74,16 @@ def assemble(
         names = [name for name in listed if keys[name] != BACKGROUND]
     else:
         names = _class_names(tagging, spellings, keys)
-        tagging.problems += _unsettled_tags(tagging, keys, background)
+    _doubt_tags(tagging, keys, background, ask=not listed)
     classes = with_background(names, tagging.source)
     values = {name_key(name): value for value, name in enumerate(classes)}
-    for name in sorted(name for name in spellings if keys[name] not in values):
+    unlisted = sorted(name for name in spellings if keys[name] not in values)
+    if unlisted and all(map(str.isdecimal, spellings)) and not any(map(str.isdecimal, listed)):
+        raise InputError(
+            f"The tags in {tagging.source} are numbers, such as {unlisted[0]}, but {CLASSES} lists "
+            f"names. Write the names in place of the numbers, or remove {CLASSES}."
+        )
+    for name in unlisted:
         tagging.problems.append(
             f"{_first_with(name, tagging)} has the tag {name!r}, which is not in {CLASSES}. Add it "
             f'there or, if it means "nothing here", give {as_typed("--background", name)}.'
@@ -129,18 +135,26 @@ def _by_number(key: str) -> tuple[float, str]:
     return float(key) if key.isdecimal() else math.inf, key
 
 
-def _unsettled_tags(tagging: Tagging, keys: dict[str, str], background: Sequence[str]) -> list[str]:
-    """One problem for all the tags that may mean "nothing here"."""
+def _doubt_tags(
+    tagging: Tagging, keys: dict[str, str], background: Sequence[str], ask: bool
+) -> None:
+    """One problem for the tags that may well mean "nothing here", and one note for the others."""
     distinct = {frozenset(names) for names in tagging.tags.values()}
-    names = may_mean_nothing({name for name in own if keys[name] != BACKGROUND} for own in distinct)
-    if not names:
-        return []
-    examples = some([f"{name!r} (on {_first_with(name, tagging)})" for name in names])
-    return [
-        f'The tag {examples} may mean "nothing here". If it does, give '
-        f"{as_typed('--background', *background, *names)}. If it is an object to outline, list "
-        f'all classes in {CLASSES}, one a line. If it means "not tagged yet", remove its images.'
-    ]
+    objects = [{name for name in own if keys[name] != BACKGROUND} for own in distinct]
+    names = may_mean_nothing(objects) if ask else []
+    if names:
+        examples = some([f"{name!r} (on {_first_with(name, tagging)})" for name in names])
+        tagging.problems.append(
+            f'The tag {examples} may mean "nothing here". If it does, give '
+            f"{as_typed('--background', *background, *names)}. If it is an object to outline, list "
+            f'all classes in {CLASSES}, one a line. If it means "not tagged yet", remove its '
+            "images."
+        )
+    if faint := [name for name in may_mean_nothing(objects, faintly=True) if name not in names]:
+        tagging.notes.append(
+            f"The tag {some([*map(repr, faint)])} is taken as an object to outline. If it means "
+            '"nothing here", name it with --background.'
+        )
 
 
 def _first_with(name: str, tagging: Tagging) -> str:
