@@ -40,6 +40,11 @@ def check(tmp_path, capsys):
         "id,Bild,Inhalt // 1,3.jpg, // 2,1.jpg,dog;sofa // 3,2.jpg,dog",
         "id,date,tags // 1,1/1/3,dog;sofa // 2,1/1/1,dog // 3,1/1/2,",
         "1,3.jpg, // 2,1.jpg,dog;sofa // 3,2.jpg,dog",
+        ",id,label // 1,3, // 2,1,dog;sofa // 3,2,dog",
+        "image,dog,sofa // 1,3.jpg,0,0 // 2,1.jpg,1,1 // 3,2.jpg,1,0",
+        'image\ttags // 1\tc("dog", "sofa") // 2\tdog // 3\tcharacter(0)',
+        "image,tags,status // 1,dog;sofa,valid // 2,dog,valid // 3,,valid",
+        "image,tags // /data/local-files/?d=photos%5C1.jpg,dog;sofa // 2,dog // 3,",
         "id,image,dog,sofa // 1,3.jpg,0,0 // 2,1.jpg,1,1 // 3,2.jpg,1,0",
         "image,dog,sofa // 1,1,+1 // 2,1,-1 // 3,-1,-1.0",
         "Bild;dog;sofa // 1.jpg;WAHR;WAHR // 2.jpg;WAHR;FALSCH // 3.jpg;FALSCH;FALSCH",
@@ -109,6 +114,40 @@ def test_the_option_that_a_refusal_names_gives_the_right_reading(check, text, sh
     assert check(text, options) == dict(classes=["dog", "sofa"], images=EXPECTED)
 
 
+@pytest.mark.parametrize(
+    ("text", "option", "first"),
+    [
+        ("image,split,knot // 1,1,1 // 2,0,1", "--tag-column split knot", ["knot", "split"]),
+        ("image,cap,label // 1,1,1 // 2,0,1", "--tag-column cap label", ["cap", "label"]),
+        ("image,label,a,b // 1,sky,1,0 // 2,sea,0,1", "--tag-column label a b", ["a", "sky"]),
+    ],
+)
+def test_the_advice_names_every_column_of_tags(check, text, option, first):
+    assert option in check(text)
+    assert check(text, option)["images"]["1.jpg"] == first
+
+
+def test_a_chosen_column_that_never_says_present_holds_names(check):
+    text = "image,sex // 1,F // 2,F // 3,M"
+    assert "--tag-column" in check(text)
+    assert check(text, "--tag-column sex")["classes"] == ["F", "M"]
+
+
+def test_names_of_several_words_stay_whole_under_a_heading_for_one_tag(check):
+    names = ["green car", "green light", "red car", "red light"]
+    images = [f"{number}.jpg" for number in range(4)]
+    rows = "".join(f" // {image},{name}" for image, name in zip(images, names, strict=True))
+    assert check(f"image,label{rows}", images=images)["classes"] == names
+    assert "--tag-separator ' '" in check(f"image,labels{rows}", images=images)
+    birds = check("image,label // 1,great blue heron // 2,black and white warbler")
+    assert birds["classes"] == ["black and white warbler", "great blue heron"]
+
+
+def test_class_numbers_are_not_to_be_added_to_a_list_of_names(check, tmp_path):
+    (photos(tmp_path / "photos", "1.jpg") / "classes.txt").write_text("dog\nsofa\ncup")
+    assert "names in place of the numbers" in check("image,label // 1,0 // 2,1 // 3,2")
+
+
 def test_spaces_may_separate_tags_or_words(check):
     text = "image,tags // 1,red car // 2,car // 3,red"
     assert "--tag-separator ' '" in check(text) and "--tag-separator ';'" in check(text)
@@ -140,6 +179,8 @@ def test_spaces_may_separate_tags_or_words(check):
         ("image,class,label // 1,dog,yes // 2,sofa,no", "'label' (such as 'yes') may say"),
         ("image,tag,runs // 1,dog,3 4 // 1,sofa, // 2,dog, // 2,sofa,9 1", "'runs'"),
         ("image,tags,split // 1,dog,0 // 2,dog,1", "'0' under 'split' names no split"),
+        ("image,tags,split // 1,dog,test // 2,dog,val", "holds every image out"),
+        ("image,kind,value // 1,dog,1 // 1,sofa,0", "--tag-column kind. If 'value'"),
         ("image,tags,split // 1,dog,train // 1,sofa,val", "another split"),
         ("image,tags // train/1.jpg,dog // test/1.jpg,sofa", "both fit only 1.jpg"),
         (",sample,tags // 1,north,dog // 2,south,sofa", "'sample' (such as 'north')"),
@@ -184,6 +225,8 @@ def test_a_split_column_holds_images_out_and_keeps_their_tags_from_training(chec
 def test_json_lines(check):
     rows = '{"file_name": "1.jpg", "labels": ["dog", "sofa"]} // {"labels": "dog", "file_name": 2}'
     assert check(rows + ' //  // {"file_name": "3"}', name="a.jsonl")["images"] == EXPECTED
+    gap = ' // {"file_name": "3", "labels": NaN}'
+    assert check(rows + gap, name="a.jsonl")["images"] == EXPECTED
     assert "line 3 is not one JSON object" in check(rows + " // {", name="a.jsonl")
 
 

@@ -47,9 +47,16 @@ def split_cells(
 
 
 def doubts(
-    cells: Cells, separator: str | None, one_row_a_tag: bool, classes: Collection[str]
+    cells: Cells,
+    separator: str | None,
+    one_row_a_tag: bool,
+    classes: Collection[str],
+    singular: bool,
 ) -> Iterator[tuple[str, str]]:
-    """Each cell that may be meant otherwise, with the reason and the remedy."""
+    """Each cell that may be meant otherwise, with the reason and the remedy.
+
+    `singular`: the heading is `label` or the like, and not `labels`.
+    """
     source = {name: text for text, names in reversed(cells.names.items()) for name in names}
     source = {name: text for name, text in source.items() if name_key(name) not in classes}
     for name, text in sorted(source.items()):
@@ -66,7 +73,8 @@ def doubts(
     tags = {name_key(name) for names in cells.names.values() for name in names}
     other_way = bool(one_row_a_tag or cells.separators or cells.lists)
     for possible in _POSSIBLE_SEPARATORS:
-        for name in _compounds(typed, tags, possible, other_way):
+        whole = other_way or (singular and possible == " " and _are_phrases(typed))
+        for name in _compounds(typed, tags, possible, whole):
             yield (
                 source[name],
                 f"may be one tag or several. Give {_separated_by(possible)} if {possible!r} "
@@ -108,6 +116,13 @@ def _compounds(names: list[str], tags: set[str], separator: str, other_way: bool
     # Who writes `bare_ground` or `#road` does not put spaces into names.
     joined = [name for name in several if re.search(r"[^\W_]_[^\W_]| #\D", name)]
     return [name for name in recurring if several[name] & tags] or joined
+
+
+def _are_phrases(names: list[str]) -> bool:
+    """In `red light` and `green car`, each word keeps its place and none is a tag by itself."""
+    phrases = [name_key(name).split() for name in names]
+    places = {(word, place, len(words)) for words in phrases for place, word in enumerate(words)}
+    return len(places) == len({word for word, *_ in places}) and "_" not in "".join(names)
 
 
 def _separated_by(separator: str) -> str:

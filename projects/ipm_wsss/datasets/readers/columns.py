@@ -48,7 +48,7 @@ def assign_roles(sheet: Sheet, images: Column, given: Sequence[str]) -> Roles:
         flags = [column for column in chosen if _chosen_for_flags(column, len(chosen) == 1)]
         names = [column for column in chosen if column not in flags]
     else:
-        names, flags = _tag_columns(sheet, [column for column in free if column is not presence])
+        names, flags = _tag_columns(sheet, images, [c for c in free if c is not presence])
     if not names:
         presence = None
     names += _unheaded(sheet, images, names, flags)
@@ -56,7 +56,9 @@ def assign_roles(sheet: Sheet, images: Column, given: Sequence[str]) -> Roles:
     return Roles(names, flags, presence, split, [c for c in others if c not in used and c.texts])
 
 
-def _tag_columns(sheet: Sheet, columns: list[Column]) -> tuple[list[Column], list[Column]]:
+def _tag_columns(
+    sheet: Sheet, images: Column, columns: list[Column]
+) -> tuple[list[Column], list[Column]]:
     """Those with names and those with flags."""
     open_ = [column for column in columns if not _is_bookkeeping(column)]
     headed = {c: match for c in open_ if (match := TAG_HEADING.fullmatch(c.heading))}
@@ -65,6 +67,8 @@ def _tag_columns(sheet: Sheet, columns: list[Column]) -> tuple[list[Column], lis
     one_hot = len(flags) > 1 and all(match["number"] for match in headed.values())
     if flags == open_ and any(column.texts for column in flags) and (one_hot or not headed):
         return [], flags
+    if len(open_) > 1 and all(map(_all_flags, open_)):  # `label` may be a class like the others
+        raise _which(sheet, open_, flags)
     if filled := [column for column in headed if column.texts]:
         names = [column for column in filled if not headed[column]["id"]] or filled
         names = [column for column in names if not _all_flags(column)] or names
@@ -76,17 +80,23 @@ def _tag_columns(sheet: Sheet, columns: list[Column]) -> tuple[list[Column], lis
         return [], []
     if len(filled) == 1 and not headed and _may_hold_names(filled[0]):
         return filled, []
-    raise _which(sheet, filled or columns, [*filter(_all_flags, flags)])
+    repeated = len(images.texts) < len(images.cells)
+    raise _which(sheet, filled or columns, [*filter(_all_flags, flags)], repeated)
 
 
-def _which(sheet: Sheet, columns: list[Column], flags: list[Column]) -> InputError:
+def _which(
+    sheet: Sheet, columns: list[Column], flags: list[Column], repeated: bool = False
+) -> InputError:
+    """`repeated`: an image has several rows, so a lone column of flags is hardly a class."""
     hinted = [column for column in columns if TAG_HEADING.search(column.heading)]
     worded = [column for column in columns if _may_hold_names(column)]
-    likely = hinted[:1] or flags or worded[:1] or columns
+    answers = bool(worded) and len(flags) == 1
+    likely = hinted[:1] or ([] if answers and repeated else flags) or worded[:1] or columns
+    likely = flags if flags == columns else likely
     advice = f"Name all that do, as in {as_typed('--tag-column', *(c.heading for c in likely))}."
     if any(column.holds_numbers and not _all_flags(column) for column in likely):
         advice += " If the numbers are counts or scores, first replace them by 1 and 0."
-    if worded and len(flags) == 1:
+    if answers:
         advice += f" If {flags[0]} says whether a row's tag is present, head it `present` instead."
     found = some([column.with_example for column in columns], 12)
     return InputError(
@@ -144,8 +154,8 @@ def _is_split(column: Column, alone: bool) -> bool:
         return bool(column.texts)
     if TAG_HEADING.fullmatch(column.heading) or len(column.texts) > 20:
         return False
-    kinds = [holds_out(text) for text in column.texts]
-    return {True, False} <= {*kinds} or not (alone or None in kinds or "" in column.cells)
+    kinds = {holds_out(text) for text in column.texts}
+    return {True, False} <= kinds or (kinds == {False} and not (alone or "" in column.cells))
 
 
 def _is_presence(column: Column) -> bool:
@@ -184,7 +194,9 @@ def _all_flags(column: Column) -> bool:
 def _chosen_for_flags(column: Column, alone: bool) -> bool:
     headed = TAG_HEADING.fullmatch(column.heading)
     if alone:
-        return column.holds_flags and not headed and not _numbered(column)
+        # In `M` and `F`, or `negative` and `covid`, no cell says present.
+        answers = any(map(flag, column.texts)) or _all_flags(column) or not column.texts
+        return column.holds_flags and answers and not headed and not _numbered(column)
     if headed:
         return _all_flags(column)
     return column.holds_flags or column.holds_numbers

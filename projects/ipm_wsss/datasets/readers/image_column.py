@@ -43,6 +43,8 @@ def find_image_column(sheet: Sheet, index: ImageIndex, options: ReadOptions) -> 
             f"Correct its names or, if the numbers in {naming[0].column} are the images' names, "
             f"{_advice(naming[0].column)}."
         )
+    if any(c.column.heading.casefold() == "id" and len(c.files) == most for c in naming):
+        naming = [c for c in naming if c.signs or not _INDEX_HEADING.fullmatch(c.column.heading)]
     rivals = [claim for claim in naming if not any(claim.signs < other.signs for other in naming)]
     best = max(rivals, key=lambda claim: len(claim.files))
     if other := next((claim for claim in rivals if not claim.agrees_with(best)), None):

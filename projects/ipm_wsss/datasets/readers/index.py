@@ -54,7 +54,7 @@ class ImageIndex:
     def _search(self, name: str) -> tuple[list[str], str]:
         """The files that fit best, and the start of `name` that leads to another machine's copy."""
         name = name.strip().replace("\\", "/")
-        as_url = unquote(_URL_QUERY.sub("", name))
+        as_url = unquote(_URL_QUERY.sub("", name)).replace("\\", "/")
         for spelling in dict.fromkeys((name, as_url)):
             parts = [part for part in spelling.split("/") if part not in ("", ".")]
             for start in range(len(parts)):

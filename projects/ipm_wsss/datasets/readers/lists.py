@@ -7,7 +7,7 @@ import warnings
 
 from .flags import flag
 
-_BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|(?:c|set)?\((.*)\)", re.S)
+_BRACKETED = re.compile(r"\[(.*)\]|\{(.*)\}|(?:c|set)?\((.*)\)|character\(0\)()", re.S)
 _ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+(?:\.\d*)?(?![\d.])""")
 _NUMPY_TYPE = re.compile(rf"np\.\w+\(({_ITEM.pattern})\)")
 

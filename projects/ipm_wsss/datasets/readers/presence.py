@@ -70,6 +70,9 @@ def _refuse_other_answers(
     if column := min(filter(may_answer, suspects), key=lambda c: len(c.texts), default=None):
         headings = [each.heading for each in roles.names if each.heading]
         remedy = "remove it" if all_alike else f"give {as_typed('--tag-column', *headings)}"
+        if flags := [c.heading for c in suspects if c.holds_flags and not all_alike]:
+            option = as_typed("--tag-column", *headings, *flags)
+            remedy += f". If the headings of the flags are classes too, give {option}"
         raise InputError(
             f"In {sheet.path}, {column.with_example} may say whether a row's tag is present. "
             "If it does, head it `present`, with 1 or 0 in each row. If every row's tag is "

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -115,7 +116,8 @@ def _text(value: object) -> str:
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return "" if value is None else str(value)
+    missing = value is None or (isinstance(value, float) and math.isnan(value))
+    return "" if missing else str(value)
 
 
 def _trimmed(cells: Iterable[str]) -> list[str]:

@@ -115,7 +115,13 @@ def read_sheet(path: Path, index: ImageIndex, options: ReadOptions) -> Sheet:
     above = " and the lines above it left out" if start else ""
     folded = [heading.casefold() for heading in header]
     body = [row for row in rows[start + 1 :] if [c.casefold() for c in row[1]] != folded]  # joined
+    if all(_has_row_name(cells, header) for _, cells in body):
+        header = ["", *header]  # R writes no heading above its row names
     return _sheet(path, f"{layout}, with the header on line {line}{above}", header, body)
+
+
+def _has_row_name(cells: list[str], header: list[str]) -> bool:
+    return len(cells) == len(header) + 1 and cells[0].isdecimal() and has_image_suffix(cells[1])
 
 
 def _sheet(path: Path, layout: str, header: list[str], rows: list[Row]) -> Sheet:

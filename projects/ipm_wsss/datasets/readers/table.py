@@ -14,11 +14,11 @@ from .image_column import find_image_column
 from .index import ImageIndex
 from .options import ReadOptions, as_typed
 from .presence import present_tags
-from .sheet import Column, Sheet, read_sheet
+from .sheet import TAG_HEADING, Column, Sheet, read_sheet
 from .splits import holds_out
 from .tagging import Tagging
 
-_SENTENCE_WORDS = 3
+_SENTENCE_WORDS, _SENTENCE_WORDS_UNDER_TAGS = 3, 5
 _BITS = re.compile(r"[01]+")
 _DECIMAL_COMMA = re.compile(r"0,\d+|[01](,0+)?")
 
@@ -43,7 +43,7 @@ def read_table(
             row += [column.heading] * yes
 
     tagging = Tagging(path, declared=[column.heading for column in roles.flags])
-    held_out = _read_split(sheet, roles.split) if roles.split else [False] * len(tags)
+    held_out = _read_split(sheet, roles.split, roles) if roles.split else [False] * len(tags)
     sides: dict[str, bool] = {}
     for line, name, row, held in zip(sheet.lines, images.cells, tags, held_out, strict=True):
         try:
@@ -71,17 +71,22 @@ def _read_names(
     uses: Counter[str] = Counter()
     for text, names in cells.names.items():
         uses.update(dict.fromkeys(names, columns[text].texts[text]))
+    headings = [column.heading.casefold() for column in roles.names]
+    headed = all(map(TAG_HEADING.fullmatch, headings))
     if any(name_key(name) not in classes for name in uses):
         first = next(text for text in columns if cells.names[text])
-        if reason := _why_no_names(uses, cells, options):
+        if reason := _why_no_names(uses, cells, options, headed):
             raise InputError(f"{sheet.where(columns[first], first)}{reason}")
-    if doubt := next(doubts(cells, *settings), None):
+    singular = headed and not any(re.search(r"(?<!s)s\b", heading) for heading in headings)
+    if doubt := next(doubts(cells, *settings, singular), None):
         text, reason = doubt
         raise InputError(f"{sheet.where(columns[text], text)} {reason}")
     return cells
 
 
-def _why_no_names(uses: Counter[str], cells: Cells, options: ReadOptions) -> str | None:
+def _why_no_names(
+    uses: Counter[str], cells: Cells, options: ReadOptions, headed: bool
+) -> str | None:
     """Flags, scores and captions can stand where names do. `uses` counts each name's cells."""
     bits = all(map(_BITS.fullmatch, uses)) and any(name.startswith("0") for name in uses)
     scores = "," in cells.separators and all(map(_DECIMAL_COMMA.fullmatch, cells.names))
@@ -97,7 +102,8 @@ def _why_no_names(uses: Counter[str], cells: Cells, options: ReadOptions) -> str
             )
     words = sum(not word.isdecimal() for name in uses for word in name.split())
     seldom_repeated = 2 * len(uses) > uses.total() > 1
-    if words >= _SENTENCE_WORDS * len(uses) and seldom_repeated and not options.tag_separator:
+    many = _SENTENCE_WORDS_UNDER_TAGS if headed else _SENTENCE_WORDS
+    if words >= many * len(uses) and seldom_repeated and not options.tag_separator:
         return (
             " reads like a sentence. Write the classes' names in a column headed `tags`. If these "
             "are names, say what separates one from the next, as with "
@@ -106,14 +112,21 @@ def _why_no_names(uses: Counter[str], cells: Cells, options: ReadOptions) -> str
     return None
 
 
-def _read_split(sheet: Sheet, column: Column) -> list[bool]:
+def _read_split(sheet: Sheet, column: Column, roles: Roles) -> list[bool]:
     sides = {text: holds_out(text) for text in dict.fromkeys(column.cells)}
     for text, side in sides.items():
         if side is None:
+            headings = [each.heading for each in (column, *roles.names, *roles.flags)]
+            option = as_typed("--tag-column", *filter(None, headings))
             raise InputError(
                 f"{sheet.where(column, text)} names no split. Write train, val or test in every "
-                "row, or remove the column. If it holds tags, name it with --tag-column."
+                f"row, or remove the column. If it holds tags, give {option}."
             )
+    if all(sides.values()):
+        raise InputError(
+            f"{column.with_example} in {sheet.path} holds every image out. Remove the column to "
+            "make masks for them."
+        )
     return [bool(sides[text]) for text in column.cells]
 
 
