@@ -32,7 +32,12 @@ train_dataloader = dict(
     ),
 )
 train_cfg = dict(
-    type="GlobalBatchTrainLoop", epochs=6, min_iters=300, max_iters=None, val_interval=None
+    type="GlobalBatchTrainLoop",
+    epochs=6,
+    min_iters=300,
+    max_iters=None,
+    val_interval=None,
+    read_ahead=True,
 )
 optim_wrapper = dict(type="OptimWrapper", optimizer=dict(type="AdamW", lr=3e-3, weight_decay=0.01))
 param_scheduler = [dict(type="PolyLR", power=1, by_epoch=False)]

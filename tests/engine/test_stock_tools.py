@@ -85,6 +85,17 @@ def test_their_resume_goes_on_from_the_last_step(here):
         "theirs", "train", CAM, "--work-dir", "first", "--resume", options=["train_cfg.max_iters=5"]
     )
     assert logged(here / "first", "loss") == [1, 2, 3, 4, 5]
+    named = ["load_from=first/resume.pth", "train_cfg.max_iters=6"]
+    stage("theirs", "train", CAM, "--work-dir", "second", "--resume", options=named)
+    assert logged(here / "second", "loss") == [6]
+
+
+def test_their_resume_goes_on_from_their_own_checkpoints(here):
+    for steps in (2, 4):
+        options = ["default_hooks.checkpoint.type=CheckpointHook", f"train_cfg.max_iters={steps}"]
+        options.append("default_hooks.checkpoint.by_epoch=False")
+        stage("theirs", "train", CAM, "--work-dir", "first", "--resume", options=options)
+    assert logged(here / "first", "loss") == [1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("name", ["deeplabv2/deeplabv2_r50_short_voc.py", "dino/segmenter_voc.py"])

@@ -33,7 +33,10 @@ def transparent_neck(in_channels, alpha):
 
 @pytest.fixture
 def head():
-    losses = dict(loss_info=dict(type="IpmInformationLoss"), loss_div=dict(type="IpmDiversityLoss"))
+    losses = dict(
+        loss_info=dict(type="IpmInformationLoss"),
+        loss_div=dict(type="IpmDiversityLoss", squared=False),
+    )
     return ThreeBranchCamHead([4, 4], 2, **losses)
 
 

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from ipm_wsss.cli.main import main
-from support import TINY_DINO, contents, masks_of, run_dino
+from support import TINY_DINO, TINY_IRNET, contents, masks_of, run_dino
 
 _replace = Path.replace
 
@@ -43,6 +43,13 @@ _replace = Path.replace
         ("segmenter.model.test_cfg.crf_sid=99", "Did you mean 'crf_side'"),
         ("segmenter.default_hooks.logger.interval=0", "interval cannot be 0"),
         ("segmenter.randomness.sed=1", "Did you mean 'seed'"),
+        ("masks.model.refiners.crff.sharpness=3", "Did you mean 'crf'"),
+        ("segmenter.default_hooks.loger.interval=1", "Did you mean 'logger'"),
+        ("segmenter.model.test_cfg.mode=slide", "needs a crop_size"),
+        ("segmenter.model.backbone.registers=4", "must equal features.model.backbone.registers"),
+        ("segmenter.train_dataloader.dataset.inputs.masks=maks", "`run` sets it itself"),
+        ("segmenter.default_hooks.weights=None", "`run` sets it itself"),
+        ("seeds.load_from={run_dir}/prototypes/weights.pth", "is not filled in"),
         ("features.model.backbone.weights=junk.pth", "junk.pth is damaged"),
         ("seeds.load_from=junk.pth", "junk.pth is damaged"),
         ("seeds.load_from=moved/segmenter/weights.pth", "does not fit CamClassifier"),
@@ -63,6 +70,23 @@ def test_a_head_that_does_not_fit_its_backbone(own_run, shapes, capsys):
     assert run_dino(shapes, own_run, "--segmenter", "deeplabv2-r50", options=narrow) == 2
     assert "stage segmenter do not work" in capsys.readouterr().err
     assert contents(own_run) == before
+
+
+@pytest.mark.parametrize("network", ["seeds.model", "masks.model.refiners.walk.network"])
+def test_a_network_that_will_not_fit_the_weights_of_an_earlier_stage(
+    data, tmp_path, capsys, network
+):
+    words = ["run", str(data), "--out", str(tmp_path / "run"), "--recipe", "irnet", "--cfg-options"]
+    assert main([*words, *TINY_IRNET, f"{network}.backbone.width=16"]) == 2
+    assert "of another shape" in capsys.readouterr().err and not (tmp_path / "run").exists()
+
+
+def test_nothing_else_is_written_into_a_runs_own_folders(own_run, shapes, capsys):
+    assert run_dino(shapes, own_run / "masks/inner") == 2
+    assert (
+        main(["export", str(own_run), "--format", "coco", "--out", f"{own_run}/masks/a.json"]) == 2
+    )
+    assert capsys.readouterr().err.count("holds a run's own results") == 2
 
 
 def test_a_disk_that_is_full_at_the_start(own_run, shapes, monkeypatch, capsys):

@@ -1,5 +1,9 @@
 """A mask that is edited in a run becomes a correction."""
 
+import io
+import json
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -87,15 +91,51 @@ def test_an_edit_that_is_no_mask_is_named_and_left(own_run, shapes, capsys, mist
     assert contents(own_run) == before
 
 
-def test_a_correction_of_a_photo_that_changed_is_set_aside(own_run, data, capsys):
+def test_a_correction_holds_for_the_pixels_that_it_was_drawn_for(own_run, data, capsys):
+    edited, photo = paint(own_run / MASK, 3), data / f"JPEGImages/{NAME}.jpg"
+    original, other = photo.read_bytes(), io.BytesIO()
+    Image.open(photo).rotate(180).save(other, "JPEG")
+    for content, holds in ((original, True), (other.getvalue(), False), (original + b"meta", True)):
+        photo.write_bytes(content)
+        assert run_dino(data, own_run, "--until", "masks") == 0
+        assert (read_mask(own_run / MASK).tolist() == edited) == holds
+        assert ("corrections are not used" in capsys.readouterr().err) != holds
+
+    photo.write_bytes(other.getvalue())
+    assert run_dino(data, own_run, "--until", "masks") == 0
+    shutil.copy(own_run / CORRECTION, own_run / MASK)
+    for _ in range(2):
+        assert run_dino(data, own_run, "--until", "masks") == 0
+        assert read_mask(own_run / MASK).tolist() == edited
+
+
+def test_255_in_an_edited_mask_stays_and_predict_spares_a_copy_of_it(own_run, shapes, tmp_path):
+    edited = paint(own_run / MASK, 255)
+    assert run_dino(shapes, own_run) == 0
+    assert read_mask(own_run / MASK).tolist() == edited
+    copy = shutil.copytree(own_run / "corrections", tmp_path / "copy")
+    assert main(["predict", str(own_run), str(shapes / "JPEGImages"), "--out", str(copy)]) == 2
+
+
+def test_an_edit_without_an_image_is_named_and_stays(own_run, data, capsys):
+    record = json.loads((own_run / "records/masks.json").read_text())  # as a kill leaves it
+    (own_run / "records/masks.json").write_text(json.dumps(record | dict(digests={}, done=False)))
     edited = paint(own_run / MASK, 3)
-    assert run_dino(data, own_run, "--until", "masks") == 0
-    Image.new("RGB", (30, 20)).save(data / f"JPEGImages/{NAME}.jpg")
-    (data / f"SegmentationClass/{NAME}.png").unlink()
-    assert run_dino(data, own_run, "--until", "masks") == 0
-    assert "photos that changed" in capsys.readouterr().err
-    assert read_mask(own_run / "set_aside" / CORRECTION).tolist() == edited
-    assert read_mask(own_run / MASK).shape == (20, 30)
+    (data / "ImageSets/Segmentation/train.txt").write_text("shapes_0000\nshapes_0001\n")
+    for options in ([], ["masks.model.unsure=0.3"]):
+        assert run_dino(data, own_run, "--until", "masks", options=options) == 0
+        assert f"Not used as corrections: {own_run / MASK}" in capsys.readouterr().err
+    assert read_mask(own_run / MASK).tolist() == edited
+
+
+def test_results_moved_back_from_replaced_are_no_edits(own_run, shapes, capsys):
+    assert run_dino(shapes, own_run, options=["seeds.model.test_cfg.threshold=0.95"]) == 0
+    for stage in ("seeds", "masks", "segmenter", "validation"):
+        shutil.rmtree(own_run / stage)
+        shutil.move(own_run / "replaced" / stage, own_run)
+    capsys.readouterr()
+    assert run_dino(shapes, own_run) == 0
+    assert "masks" in skipped(capsys) and not (own_run / "corrections").exists()
 
 
 @pytest.mark.parametrize("first_run", [True, False])
@@ -110,5 +150,6 @@ def test_an_edit_made_while_the_run_works(own_run, shapes, tmp_path, monkeypatch
         patch.setattr(ProgressHook, "after_test", edit)
         assert run_dino(shapes, out, "--until", "masks", "--refiners", "none") == 0
     assert masks_of(out / "corrections") == {NAME: edits[0]}
+    assert masks_of(out / "masks")[NAME] == edits[0]
     assert run_dino(shapes, out, "--until", "masks") == 0
     assert masks_of(out / "masks")[NAME] == edits[0]

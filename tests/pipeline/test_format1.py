@@ -108,12 +108,14 @@ def test_an_interrupted_one_goes_on(old, tmp_path, capsys):
 
 def test_it_keeps_its_edits_its_table_and_its_classes(old, tmp_path):
     run = shutil.copytree(old / "table", tmp_path / "run")
-    edited = paint(run / "masks/shapes_0002.png", 2)
+    edits = {name: paint(run / f"masks/{name}.png", 2) for name in ("shapes_0001", "shapes_0002")}
+    shutil.copy(run / "seeds/shapes_0000.npz", run / "seeds/mine.npz")
+    (run / "suspects.csv").write_text("mine")
     (run / "masks/notes.txt").write_text("mine")
     with (old / "tags.csv").open("a") as table:
         table.write("shapes_0003,bus\n")
     assert run_dino(old / "data/JPEGImages", run) == 0
-    assert masks_of(run / "corrections") == {"shapes_0002": edited}
+    assert masks_of(run / "corrections") == edits and (run / "seeds/mine.npz").exists()
     assert (run / "masks/notes.txt").read_text() == "mine"
     assert (run / "classes.txt").read_text().split() == ["background", "cat", "dog", "bus"]
-    assert not (run / "set_aside").exists()
+    assert contents(run / "set_aside") == {"suspects.csv": b"mine"}

@@ -63,6 +63,7 @@ def test_classes_keep_their_values_and_only_new_photos_are_encoded(project, monk
         return predict(model, inputs, samples)
 
     project.add("bus")
+    (project.out / "records/masks.json").write_text("{")
     Image.open(project.photos / "0.jpg").rotate(180).save(project.photos / "0.jpg")
     with monkeypatch.context() as patch:
         patch.setattr(FeatureExtractor, "predict", counting)

@@ -95,9 +95,7 @@ def test_an_edited_prediction_is_never_overwritten(dino_run, photos, tmp_path, c
     assert contents(tmp_path / "out") == before
 
 
-def test_deep_copies_get_the_photos_mask_and_other_files_are_named(
-    dino_run, shapes, tmp_path, capsys
-):
+def test_deep_copies_are_seen_alike_and_other_files_are_named(dino_run, shapes, tmp_path, capsys):
     grey = np.array(Image.open(shapes / "JPEGImages/shapes_0007.jpg").convert("L"))
     grey[0, :2] = 0, 255
     copies = {"plain.gif": grey, "ten.tif": grey * 4.012, "float.tif": grey / np.float32(255)}
@@ -106,7 +104,7 @@ def test_deep_copies_get_the_photos_mask_and_other_files_are_named(
     for name, levels in copies.items():
         Image.fromarray(levels).save(tmp_path / "in" / name)
     (tmp_path / "in/raw.cr2").write_text("a camera's own format")
-    assert predict(dino_run, tmp_path / "out", tmp_path / "in") == 0
+    assert predict(dino_run, tmp_path / "out", tmp_path / "in", "--overlays") == 0
     assert "raw.cr2" in capsys.readouterr().err
-    masks = masks_of(tmp_path / "out")
-    assert masks["plain"] == masks["ten"] == masks["float"] and len(np.unique(masks["plain"])) > 1
+    assert sorted(masks_of(tmp_path / "out")) == ["float", "plain", "ten"]
+    assert len({file.read_bytes() for file in tmp_path.glob("out/*.overlay.jpg")}) == 1

@@ -17,13 +17,13 @@ _replace = Path.replace
 
 
 def killed_at_second_file(arguments, out, stage):
-    """Dies with the stage's second file written, but not yet renamed."""
+    """Dies with the stage's second file, or its weights, written but not yet renamed."""
     seen = []
 
     def replace(scratch, target):
         if target.parent == out / stage:
             seen.append(target)
-            if len(seen) == 2:
+            if len(seen) == 2 or target.name == "weights.pth":
                 os.kill(os.getpid(), signal.SIGKILL)
         return _replace(scratch, target)
 

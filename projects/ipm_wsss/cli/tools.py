@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from ..errors import InputError
 from .process import add_cfg_options, exit_status
 
 
@@ -57,6 +58,11 @@ def _execute(action: str, args: argparse.Namespace, settings: dict[str, Any]) ->
     ours = (config := read_config(args.config)).get("runner_type") == runner.StageRunner.__name__
     for key in options if ours else ():
         check_option(key, config, folders=True)
+    if not ours and "run_dir" in config and options.keys() & {"data_root", "tags_file", "run_dir"}:
+        raise InputError(
+            f"{args.config} was saved by ipm-wsss 0.1 with all its paths filled in. Use the config "
+            "in configs/ with its weights, or give its run's `run` command once to renew it."
+        )
     options |= settings | dict(launcher=args.launcher)
     merge(config, options | (dict(work_dir=args.work_dir) if args.work_dir else {}))
     return getattr(runner, action)(config) if ours else run_stock(config, action)

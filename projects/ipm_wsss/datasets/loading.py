@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
 import numpy as np
 import torch
 from mmcv.transforms import BaseTransform
@@ -32,10 +33,12 @@ class LoadPhoto(BaseTransform):
         if not results.get("img_path"):  # MMSegmentation's inference functions may pass an array
             image, size = results["img"], results["img"].shape[:2]
         else:
-            rgb, size = read_photo(Path(results["img_path"]), self.max_side)
-            image = np.ascontiguousarray(rgb[..., ::-1])
+            image, size = read_photo(Path(results["img_path"]), self.max_side)
         results.update(img=image, ori_shape=size, img_shape=image.shape[:2], seg_fields=[])
-        return rescale(results, min(1, self.max_side / max(image.shape[:2])))
+        rescale(results, min(1, self.max_side / max(image.shape[:2])))
+        if results.get("img_path"):
+            results["img"] = cv2.cvtColor(results["img"], cv2.COLOR_RGB2BGR)
+        return results
 
 
 @TRANSFORMS.register_module()
@@ -107,7 +110,7 @@ class PackTaggedInputs(PackSegInputs):
         if "saliency" in results:
             sample.saliency = PixelData(data=torch.tensor(results["saliency"][None].copy()))
         if "inputs" not in packed:
-            packed["inputs"] = results["features"].contiguous()
+            packed["inputs"] = results["features"]
         return packed
 
 

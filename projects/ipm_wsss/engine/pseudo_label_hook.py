@@ -1,5 +1,6 @@
 """Writes what a model predicts during `Runner.test`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -25,7 +26,7 @@ class PseudoLabelHook(Hook):
     The test fails unless the ranks, between them, write every image exactly once.
 
     Args:
-        corrections: A folder of masks whose marked pixels win over the model's.
+        corrections: Image ids, each with a file whose marked pixels win over the model's.
         exact: Whether features keep all their bits, at four times the size.
     """
 
@@ -33,13 +34,13 @@ class PseudoLabelHook(Hook):
         self,
         out_dir: str,
         write: Literal["masks", "cams", "features"] = "masks",
-        corrections: str | None = None,
+        corrections: Sequence[tuple[str, str]] = (),
         exact: bool = False,
     ) -> None:
         if write not in OUTPUT_PATHS:
             raise unknown("kind of output", write, OUTPUT_PATHS)
         self.out_dir, self.write = Path(out_dir), write
-        self.corrections, self.exact = corrections, exact
+        self.corrections, self.exact = dict(corrections), exact
         self._written: list[str] = []
 
     def before_test_epoch(self, runner: Runner) -> None:
@@ -61,8 +62,8 @@ class PseudoLabelHook(Hook):
                 write_patches(path, sample.patches, sample.ori_shape, self.exact)
             else:
                 mask = sample.pred_sem_seg.data[0].byte().cpu().numpy()
-                if self.corrections:
-                    mask = corrected(mask, Path(self.corrections), sample.image_id)
+                if sample.image_id in self.corrections:
+                    mask = corrected(mask, Path(self.corrections[sample.image_id]))
                 write_mask(path, mask)
             self._written.append(sample.image_id)
 

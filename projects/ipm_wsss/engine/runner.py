@@ -8,12 +8,15 @@ from typing import Any
 
 import torch
 from mmengine.config import Config
+from mmengine.hooks import CheckpointHook
 from mmengine.logging import MMLogger
+from mmengine.runner import find_latest_checkpoint
 from mmseg.registry import RUNNERS
 from torch import nn
 
 from ..models.base import unwrapped
 from ..store.shelf import RESUME_FILE
+from ..store.weights import read_checkpoint
 from .checkpoints import load_for_classes, load_for_test
 from .config import changed
 from .portable_runner import PortableRunner, launcher, on_device, on_gpu
@@ -74,19 +77,29 @@ class StageRunner(PortableRunner):
         """The log folder has a copy, and a finished training writes `config.py`."""
 
     def load_or_resume(self) -> None:
-        resume_point = Path(self.work_dir, RESUME_FILE)
         if not self.cfg.train_cfg:
-            load_for_test(self, self.cfg)
-        elif self.cfg.get("resume") and resume_point.exists():
-            self.resume(str(resume_point))
-        elif self.cfg.get("load_from"):
-            self.load_checkpoint(self.cfg.load_from)
+            return load_for_test(self, self.cfg)
+        given, own = self.cfg.get("load_from"), Path(self.work_dir, RESUME_FILE)
+        if self.cfg.get("resume"):
+            named = given and "optimizer" in read_checkpoint(given) and given
+            if point := named or (own.exists() and str(own)) or self._stock_checkpoint():
+                return self.resume(point)
+            self.logger.warning(f"There is nothing to resume from in {self.work_dir}.")
+        if given:
+            self.load_checkpoint(given)
 
-    def load_checkpoint(self, filename: str, *_: Any, **__: Any) -> dict[str, Any]:
+    def load_checkpoint(self, filename: str, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        if self.cfg.get("resume") and filename == self._stock_checkpoint():
+            return super().load_checkpoint(filename, *args, **kwargs)
         classes = self.train_dataloader.dataset.metainfo["classes"]
         checkpoint = load_for_classes(unwrapped(self.model), filename, classes)
         self.call_hook("after_load_checkpoint", checkpoint=checkpoint)
         return checkpoint
+
+    def _stock_checkpoint(self) -> str | None:
+        """The last of MMEngine's own hook, if the config uses that. It holds more than tensors."""
+        in_use = any(isinstance(hook, CheckpointHook) for hook in self.hooks)
+        return find_latest_checkpoint(self.work_dir) if in_use else None
 
     def train(self) -> nn.Module:
         return self._closing_bars(super().train)

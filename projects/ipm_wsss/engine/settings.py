@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 import warnings
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
@@ -29,10 +30,13 @@ _REGISTRIES = (
     *("MODELS", "TRANSFORMS", "DATASETS", "DATA_SAMPLERS", "LOOPS", "HOOKS", "METRICS"),
     *("OPTIM_WRAPPERS", "OPTIMIZERS", "PARAM_SCHEDULERS", "VISUALIZERS", "VISBACKENDS"),
 )
+_NAMED_MODULES = ("refiners", "default_hooks")
+_PLACEHOLDER = re.compile(r"\{(data_root|\w+_dir)\}")
 # Other packages' constructors have no annotations of ours, so their settings go by name.
 _STOCK_RANGES: Schema = dict(
     dict.fromkeys(("batch_size", "interval", "max_epochs", "accumulative_counts"), Count)
     | dict.fromkeys(("lr", "lr_mult", "decay_mult", "weight_decay", "power"), NonNegative),
+    drop_last=bool,
     num_workers=Whole,
     seed=Whole | None,
     momentum=Share,
@@ -85,6 +89,10 @@ def _check(value: Any, expected: Any, place: str) -> None:
         _check_value(value, expected, place)
     elif value is not None and not isinstance(value, dict):
         raise InputError(f"{place} is a group of settings, and cannot be {value!r}.")
+    if isinstance(value, str) and (placeholder := _PLACEHOLDER.match(value)):
+        raise InputError(
+            f"{place} starts with {placeholder[0]}, which is not filled in. Give a path."
+        )
     if isinstance(value, list | tuple):
         for index, item in enumerate(value):
             _check(item, Any, f"{place}.{index}")
@@ -92,11 +100,19 @@ def _check(value: Any, expected: Any, place: str) -> None:
         if "type" in value and "type" not in (group or ()):
             reader = _registered(value["type"], f"{place}.type=")
             group = {**_parameters(reader), **(group or {}), "type": Any}
+        if place.endswith(_NAMED_MODULES):
+            modules = [name for name, item in value.items() if item is None or _is_typed(item)]
+            if stray := next((name for name in value if name not in modules), None):
+                raise unknown("module", stray, modules, f"{place}.")
         group = group or {"*": Any}
         for name, item in value.items():
             if name not in group and "*" not in group and name != "_scope_":
                 raise unknown("setting", str(name), group, f"{place}.")
             _check(item, group.get(name, group.get("*", Any)), f"{place}.{name}")
+
+
+def _is_typed(item: Any) -> bool:
+    return isinstance(item, dict) and "type" in item
 
 
 def _as_group(expected: Any) -> Schema | None:

@@ -9,6 +9,7 @@ from mmseg.registry import LOOPS
 from ..ranges import Count
 from .checkpoints import load_for_test
 from .concurrent_loop import ConcurrentTestLoop
+from .config import changed
 from .portable_runner import on_device
 from .runner import StageRunner, prepared
 
@@ -19,7 +20,11 @@ class StageTestLoop(ConcurrentTestLoop):
 
     def __init__(self, runner: Runner, dataloader: Any, evaluator: Any, threads: Count = 4) -> None:
         if not isinstance(runner, StageRunner):
-            config = prepared(runner.cfg, "test")
+            config = changed(runner.cfg)
+            if "output_dir" in config.test_evaluator:  # that script's --out
+                config.test_output.out_dir = config.test_evaluator.pop("output_dir")
+                config.test_evaluator.pop("keep_results", None)
+            config = prepared(config, "test")
             dataloader, evaluator = config.test_dataloader, config.test_evaluator
             runner.model = on_device(runner.build_model(config.model))
             runner.load_or_resume = partial(load_for_test, runner, config)

@@ -100,10 +100,7 @@ def _wire_checkpoint(config: Config) -> None:
 
 
 def _wire_output(config: Config) -> None:
-    """MMSegmentation's `test.py --out` hands its folder to the evaluator."""
-    evaluator = config.test_evaluator if isinstance(config.test_evaluator, dict) else {}
-    chosen, _ = evaluator.pop("output_dir", None), evaluator.pop("keep_results", None)
     if output := dict(config.get("test_output") or {}):
         folder = folder_of(config, output.pop("stage"))
-        writer = dict(output, type="PseudoLabelHook", out_dir=chosen or str(folder))
+        writer = {"type": "PseudoLabelHook", "out_dir": str(folder), **output}
         config.custom_hooks = [*(config.get("custom_hooks") or ()), writer]

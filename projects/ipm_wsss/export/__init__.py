@@ -13,9 +13,10 @@ def export(run: Path, kind: str, out: Path) -> None:
     if kind not in FORMATS:
         raise unknown("format", kind, FORMATS)
     from ..store.files import new_path
-    from ..store.run import Run
+    from ..store.run import Run, refuse_folder_of_a_run
 
-    require_no_loop(run)
+    require_no_loop(run, out)
+    refuse_folder_of_a_run(out)
     source = Run(run)
     with new_path(out) as scratch:
         import_module(f".{kind.replace('-', '_')}", __name__).write(source, scratch, out)

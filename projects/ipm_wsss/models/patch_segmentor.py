@@ -4,6 +4,7 @@ import torch
 from mmseg.models import SegDataPreProcessor
 from mmseg.registry import MODELS
 from mmseg.structures import SegDataSample
+from mmseg.utils import add_prefix
 from torch import Tensor
 
 from .base import Samples, build_on, has_photo
@@ -49,7 +50,10 @@ class PatchSegmentor(CrfSegmentor):
 
     def loss(self, inputs: Tensor, data_samples: Samples) -> dict[str, Tensor]:
         levels = self.extract_feat(inputs) if has_photo(data_samples[0]) else (inputs,)
-        return self._decode_head_forward_train(levels, data_samples)
+        with autocast(self.precision, inputs.device):
+            logits = self.decode_head(levels)
+        losses = self.decode_head.loss_by_feat(logits.float(), data_samples)
+        return add_prefix(losses, "decode")
 
     def _sample_logits(self, image: Tensor, sample: SegDataSample) -> Tensor:
         if "features" in sample and self.test_cfg.mode == "whole" and not self.test_cfg.mirror:
@@ -65,4 +69,5 @@ class PhotoOrFeaturePreProcessor(SegDataPreProcessor):
         if all(map(has_photo, data.get("data_samples") or ())):
             return super().forward(data, training)
         data = self.cast_data(data)
-        return dict(data, inputs=torch.stack(data["inputs"]))
+        by_patch = torch.stack([features.permute(1, 2, 0) for features in data["inputs"]])
+        return dict(data, inputs=by_patch.permute(0, 3, 1, 2))  # channels-last, as they are stored

@@ -20,6 +20,7 @@ class SeedSettings(TypedDict, total=False):
     threshold: Share  # that a class must beat
     stride: Count  # of the seeds on the input
     from_minimum: bool  # whether each map's lowest value is taken off first
+    mask: bool  # whether results also carry the thresholded seeds, at full size
 
 
 class SeedModel(StageModel):
@@ -50,7 +51,8 @@ class SeedModel(StageModel):
                 difference = scores.amax(dim=0) - classical.amax(dim=0)
             size = tuple(sample.ori_shape)
             sample.cam = Cam(class_ids, scores, threshold, size, difference=difference)
-            set_mask(sample, to_mask(sample.cam))
+            if self.test_cfg.get("mask", True):
+                set_mask(sample, to_mask(sample.cam))
         return samples
 
     def summed_maps(self, image: Tensor, class_ids: Tensor) -> Tensor:

@@ -33,6 +33,8 @@ class CrfSegmentor(EncoderDecoder):
     def __init__(self, test_cfg: SegmentorSettings | None, **arguments: object) -> None:
         defaults = dict(mode="whole", mirror=None, crf=None, crf_side=512, logits=True)
         super().__init__(test_cfg=ConfigDict(defaults | dict(test_cfg or {})), **arguments)
+        if self.test_cfg.mode == "slide" and not {"crop_size", "stride"} <= self.test_cfg.keys():
+            raise ValueError("test_cfg.mode=slide needs a crop_size and a stride")
 
     def _forward(self, inputs: Tensor, data_samples: Samples | None = None) -> Tensor:
         logits = self.view_logits(inputs)

@@ -15,13 +15,15 @@ from ..store.saliency import SaliencyFolder
 from ..store.shelf import Made
 from ..store.weights import locate_weights
 from ..structures import Collection
+from ..threads import in_threads
 from .stage import Stage
 
 _KEY_LENGTH = 24
 
 
 def photo_digests(collection: Collection) -> dict[str, str]:
-    return {r.id: digest_of_file(r.image) for r in collection.training + collection.held_out}
+    records = collection.training + collection.held_out
+    return dict(in_threads(lambda record: (record.id, digest_of_file(record.image)), records))
 
 
 def weights_digests(stages: Sequence[Stage]) -> Callable[[str], str]:

@@ -1,19 +1,20 @@
 """Takes over a run folder of format 1, which had one fingerprint for each stage and no records."""
 
 import json
+import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 from ..engine.config import read_config
 from ..errors import InputError
 from ..store.bands import open_bands
-from ..store.files import digest, digest_of_file, is_whole, read_json, visible_files
+from ..store.files import digest, digest_of_file, is_whole, read_json, visible_files, without_suffix
 from ..store.images import opened
-from ..store.run import MASKS, METRICS_FILE
+from ..store.listing import LISTING_FILE, read_listing
+from ..store.run import CLASSES_FILE, MASKS, METRICS_FILE, REPORT_FILE, SUSPECTS_FILE
 from ..store.saliency import SaliencyFolder
 from ..store.seal import is_unedited
 from ..store.shelf import CONFIG_FILE, WEIGHTS_FILE, Made
@@ -54,14 +55,26 @@ def remembered(run: Path) -> dict[str, Any]:
 
 def take_stock(shop: Workshop) -> None:
     """Give each stage a record, in memory, of the files that it wrote. None has its key yet."""
+    listed = (shop.path / LISTING_FILE).exists() and read_listing(shop.path / LISTING_FILE)[0]
+    ids = {record.id for record in listed.training + listed.held_out} if listed else set()
+    summaries = [LISTING_FILE, CLASSES_FILE, METRICS_FILE, SUSPECTS_FILE, REPORT_FILE]
+    summaries += [f"{name}/{CONFIG_FILE}" for name in shop.manifest["stages"]]
+    present = [name for name in summaries if (shop.path / name).is_file()]
+    edited = _touched_later(shop.path, present, shop.path / REPORT_FILE)
+    shop.manifest["summaries"] = {
+        name: digest_of_file(shop.path / name) for name in present if name not in edited
+    }
     for name, entry in shop.manifest["stages"].items():
         folder = shop.current.folder(name)
         if folder.parent != shop.path or not folder.is_dir():
             continue
-        files = [f for f in visible_files(folder, {".npz", ".png"}) if _is_ours(folder / f)]
+        files = [f for f in visible_files(folder, {".npz", ".png"}) if without_suffix(f) in ids]
+        files = [file for file in files if _is_ours(folder / file)]
         digests = {file: digest_of_file(folder / file) for file in files}
-        if name == MASKS:
-            digests |= dict.fromkeys(_touched_later(shop.path, files), "edited")
+        if name == MASKS and entry["done"]:
+            digests |= dict.fromkeys(
+                _touched_later(folder, files, shop.path / METRICS_FILE), "edited"
+            )
         if (folder / WEIGHTS_FILE).is_file() or any(folder.glob("*/vis_data")):
             files = [WEIGHTS_FILE]
         keys = dict.fromkeys(files, _OUTDATED)
@@ -143,13 +156,11 @@ def _is_ours(path: Path) -> bool:
     return is_whole(path) and (path.suffix == ".npz" or is_unedited(path))
 
 
-def _touched_later(run: Path, masks: Sequence[str]) -> list[str]:
-    """Its masks had no seal. If the files kept their times, one newer than the run was edited."""
-    if not (masks and (run / METRICS_FILE).exists()):
-        return []
-    end = (run / METRICS_FILE).stat().st_mtime
-    times = {name: (run / MASKS / name).stat().st_mtime for name in masks}
-    return [name for name, time in times.items() if median(times.values()) <= end < time]
+def _touched_later(folder: Path, names: Sequence[str], last: Path) -> list[str]:
+    """The files that are newer than the one written `last`, unless a copy made them all so."""
+    end = last.stat().st_mtime if last.exists() else math.inf
+    later = [name for name in names if (folder / name).stat().st_mtime > end]
+    return later if len(later) < len(names) else []
 
 
 def _digest(content: Any) -> str:

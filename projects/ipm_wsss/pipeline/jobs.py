@@ -80,11 +80,11 @@ def _reason(old: Made, new: Made) -> str:
     if not old.key:
         return "it is not made yet"
     if old.key == new.key:
-        return "files are missing or damaged" if old.done else "it was interrupted"
+        return "files are missing, damaged or saved anew" if old.done else "it was interrupted"
     if not old.sources:
         return "the photos, the tags or its settings changed"
     names = [n for n in {**new.sources, **old.sources} if old.sources.get(n) != new.sources.get(n)]
-    if old.sources.get("model.type") != new.sources.get("model.type"):
+    if old.sources.get("model.type") != new.sources.get("model.type") or old.reads != new.reads:
         return "the recipe changed"
     own = [name for name in names if not name.startswith("`")]  # an input follows from these
     return f"{some(own or names, 4)} changed"

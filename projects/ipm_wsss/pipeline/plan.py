@@ -22,6 +22,8 @@ _NETS = dict(paper="r38", short="r50")
 _SET_BY_RUN = (
     *(*DATA_KEYS, "run_dir", "work_dir", "resume", "launcher", "experiment_name", "method"),
     *("train_output", "test_output", "weights_from", "test_evaluator", "val_evaluator"),
+    *(f"{a}_dataloader.dataset.{key}" for a in SECTIONS for key in (*DATA_KEYS, "inputs", "split")),
+    "default_hooks.weights",
 )
 
 
@@ -78,6 +80,11 @@ def _all_stages(choices: Choices) -> tuple[dict[str, Stage], set[str]]:
         if choices.saliency and "saliency_dir" in config:
             config.saliency_dir = str(Path(choices.saliency).absolute())
         used.update(_apply_options(config, name, action, choices.options))
+        for target, source in entry.get("copies", {}).items():
+            other, _, key = source.partition(".")
+            cached = entry.get("cache") or entries[other].get("cache")  # so both see the same
+            if cached and lookup(config, target) != lookup(stage_of(other).config, key):
+                raise InputError(f"{name}.{target} must equal {source}. Change that one instead.")
         cost = entry.cost[schedule] if isinstance(entry.cost, dict) else entry.cost
         marks = {key: entry[key] for key in ("scored", "cache", "note") if key in entry}
         return Stage(name, action, config, cost, **marks)
@@ -114,11 +121,15 @@ def _apply_options(config: Config, stage: str, action: str, options: Mapping[str
     own = {key: key.removeprefix(f"{stage}.") for key in options if key.startswith(f"{stage}.")}
     # A training's config also serves the stage that tests it.
     idle = _SET_BY_RUN + (SECTIONS["train"] + SECTIONS["val"] if action == "test" else ())
-    meant = {given: key for given, key in (general | own).items() if key.split(".")[0] not in idle}
+    meant = {given: key for given, key in (general | own).items() if not _is_among(key, idle)}
     for given, key in meant.items():
         check_option(key, config, f"{stage}.")
         merge(config, {key: options[given]})
     return set(meant)
+
+
+def _is_among(key: str, groups: Sequence[str]) -> bool:
+    return f"{key}.".startswith(tuple(f"{group}." for group in groups))
 
 
 def _unused(option: str, stages: Mapping[str, Stage]) -> InputError:
@@ -134,7 +145,7 @@ def _unused(option: str, stages: Mapping[str, Stage]) -> InputError:
         for stage in stages.values()
         for key in keys(stage.config.to_dict(), "")
         for prefix in ("", f"{stage.name}.")
-        if is_setting(key, stage.config) and key.split(".")[0] not in _SET_BY_RUN
+        if is_setting(key, stage.config) and not _is_among(key, _SET_BY_RUN)
     }
     return InputError(
         f"--cfg-options {option}: no stage reads this setting, or `run` sets it itself."

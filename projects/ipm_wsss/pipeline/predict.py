@@ -17,7 +17,7 @@ from ..store.files import without_suffix, write_text
 from ..store.images import list_images, partly_read
 from ..store.listing import LISTING_FILE, listing_text
 from ..store.masks import mask_path
-from ..store.run import Run, folder_of_a_run
+from ..store.run import Run, refuse_folder_of_a_run
 from ..store.seal import is_ours, is_unedited
 from ..store.weights import read_checkpoint
 from ..structures import Collection, Record
@@ -83,12 +83,14 @@ def _protect(records: Sequence[Record], out: Path, targets: Sequence[Path]) -> N
     if any(path.is_file() for path in (out, *out.parents)):
         raise InputError(f"--out {out} cannot be a folder: a file is in the way.")
     for folder in {target.parent for target in targets}:
-        if own := folder_of_a_run(folder):
-            raise InputError(f"{own} holds a run's own results. Choose another --out.")
+        refuse_folder_of_a_run(folder)
     sources = {record.image.resolve() for record in records}
     for target in filter(Path.exists, targets):
         if target.resolve() in sources or not is_ours(target):
-            raise InputError(f"A mask would overwrite the image {target}. Choose another --out.")
+            raise InputError(
+                f"A mask would overwrite {target}, which is a photo, or a mask that was edited or "
+                "made elsewhere. Move it away, or choose another --out."
+            )
         if not is_unedited(target):
             raise InputError(
                 f"{target} was edited since it was predicted, and would be overwritten. "

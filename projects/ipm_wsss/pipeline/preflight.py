@@ -3,9 +3,10 @@
 import logging
 import shutil
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
@@ -17,9 +18,12 @@ from mmseg.registry import MODELS
 from ..engine.checkpoints import load_for_classes
 from ..engine.config import changed, set_num_classes
 from ..engine.settings import import_modules
-from ..engine.wiring import dataset_of
+from ..engine.wiring import dataset_of, weights_read
 from ..errors import InputError
 from ..store.saliency import SaliencyFolder
+from ..store.shelf import WEIGHTS_FILE
+from ..store.weights import write_checkpoint
+from ..store.workshop import Workshop
 from ..structures import Collection
 from .jobs import Job
 from .stage import Stage
@@ -43,14 +47,29 @@ def check_stages(stages: Sequence[Stage], collection: Collection, nproc: int) ->
             raise InputError(f"{stage.name} has a val_interval, but nothing to validate on.")
 
 
-def check_jobs(jobs: Sequence[Job], classes: Sequence[str], out: Path) -> int:
-    """Returns the bytes that they will need at most."""
-    needed = _BYTES_OF_THE_REST
-    for job in jobs:
-        needed += _BYTES_AN_IMAGE * len(job.reusable)
-        if job.records:
-            with _trial(job.stage.name):
-                needed += _bytes_for(job, _rehearse(job.stage, classes))
+def check_jobs(
+    jobs: Sequence[Job], also: Sequence[Stage], classes: Sequence[str], shop: Workshop
+) -> int:
+    """Rehearse each, and the stages `also`. Returns the bytes that the jobs will need at most."""
+    working = [job for job in jobs if job.records]
+    folders = {job.stage.name: job.shelf.folder(job.stage.name) for job in jobs}
+    needed = sum(_BYTES_AN_IMAGE * len(job.reusable) for job in jobs)
+    with TemporaryDirectory() as scratch:
+        for job in working:
+            name, reads = job.stage.name, job.stage.reads_weights_of
+            sources = {each: folders.get(each, shop.current.folder(each)) for each in reads}
+            with _trial(name):
+                model = _rehearse(job.stage, classes, sources)
+            needed += _bytes_for(job, model)
+            if any(name in each.stage.reads_weights_of for each in working):
+                folders[name] = Path(scratch, name)  # untrained, but of the right shapes
+                write_checkpoint(folders[name] / WEIGHTS_FILE, model.state_dict())
+    for stage in also:
+        with _trial(stage.name), torch.device("meta"):
+            MODELS.build(stage.config.model)
+    if not jobs:
+        return 0
+    needed, out = needed + _BYTES_OF_THE_REST, shop.path
     if needed > (free := free_bytes(out)):
         raise InputError(
             f"The run needs up to {needed / 1e9:.2f} GB more in {out}, which has "
@@ -64,9 +83,10 @@ def free_bytes(path: Path) -> int:
     return shutil.disk_usage(next(each for each in (path, *path.parents) if each.exists())).free
 
 
-def _rehearse(stage: Stage, classes: Sequence[str]) -> Any:
-    """Build all its parts, and load whatever weights exist already. Returns the model."""
-    config = changed(stage.config)
+def _rehearse(stage: Stage, classes: Sequence[str], sources: Mapping[str, Path]) -> Any:
+    """Build all its parts, with the weights in the folders `sources`. Returns the model."""
+    files = {key: sources[name] / WEIGHTS_FILE for key, name in weights_read(stage.config).items()}
+    config = changed(stage.config, files)
     import_modules(config)
     set_num_classes(config.model, len(classes))
     dataset = dataset_of(config, stage.action)
@@ -74,7 +94,7 @@ def _rehearse(stage: Stage, classes: Sequence[str]) -> Any:
     model = MODELS.build(config.model)
     if config.get("load_from") and getattr(model, "needs_checkpoint", True):
         load_for_classes(model, config.load_from, classes)
-    elif not stage.reads_weights_of:
+    else:
         model.init_weights()
     if stage.action == "train":
         optimiser = build_optim_wrapper(model, config.optim_wrapper)
@@ -95,6 +115,8 @@ def _trial(stage: str) -> Iterator[None]:
         with warnings.catch_warnings(), torch.no_grad():
             warnings.simplefilter("ignore")
             yield
+    except InputError as error:
+        raise InputError(f"Stage {stage}: {error}") from error
     except (AssertionError, LookupError, RuntimeError, TypeError, ValueError) as error:
         reason = " ".join(str(error).split()) or type(error).__name__
         raise InputError(f"The settings of the stage {stage} do not work: {reason}") from error

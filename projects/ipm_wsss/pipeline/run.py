@@ -69,17 +69,16 @@ def _announce(found: Survey, replaced: list[str], shop: Workshop) -> None:
         _say(
             f"Edited masks become corrections in {corrections.folder}: {some([*corrections.edits])}"
         )
-    if corrections.outdated:
-        names = some([path.name for path in corrections.outdated])
-        _say(f"These corrections were drawn for photos that changed, and are set aside: {names}")
     if not found.jobs:
         return
     _say("To make:")
     for name, job in found.jobs.items():
+        if job.stage.cache and not job.records:
+            continue
         count, total = len(job.records), len(job.stage.records(collection))
         part = (
             f" for {count} of {total} images"
-            if count < total and job.stage.action == "test"
+            if 0 < count < total and job.stage.action == "test"
             else ""
         )
         _say(f"  {name}{part}, because {job.reason}")

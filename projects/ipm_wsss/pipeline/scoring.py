@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from ..evaluation.iou import Score, count_pixels, summarise
+from ..evaluation.iou import Counts, Score, count_pixels, summarise
 from ..ops.maps import to_mask
 from ..store.cams import cam_path, read_cam
 from ..store.images import Pixels
 from ..store.masks import mask_path, read_mask
 from ..structures import Collection
+from ..threads import in_threads
 from .stage import Stage
 
 
@@ -16,11 +17,14 @@ def score_stage(
 ) -> Score | None:
     """None for a stage that is not scored, or none of whose images has a true mask."""
     classes = collection.classes
-    counts = [
-        count_pixels(_stored_mask(stage, folder, record.id), true_masks[record.id], len(classes))
-        for record in (stage.records(collection) if stage.scored else ())
-        if record.id in true_masks
-    ]
+
+    def count(image_id: str) -> Counts:
+        return count_pixels(
+            _stored_mask(stage, folder, image_id), true_masks[image_id], len(classes)
+        )
+
+    records = stage.records(collection) if stage.scored else ()
+    counts = in_threads(count, (record.id for record in records if record.id in true_masks))
     return summarise(counts, classes) if counts else None
 
 

@@ -77,7 +77,8 @@ class Stage:
         if self.action == "train":
             keys += [*SECTIONS["train"], "randomness"]
             config["model"].pop("test_cfg", None)
-            config["train_cfg"].pop("val_interval", None)
+            for key in ("val_interval", "read_ahead"):
+                config["train_cfg"].pop(key, None)
         elif self.cache and config["model"]["backbone"].get("weights") is None:
             keys.append("randomness")
         settings = {key: config.get(key) for key in keys}

@@ -59,20 +59,34 @@ def survey(
     check_stages(stages, collection, nproc)
 
     photos, of_weights = photo_digests(collection), weights_digests(stages)
-    changed = {name for name, found in photos.items() if known_photos.get(name, found) != found}
-    masked = {record.id: sizes[record.id] for record in collection.training}
-    corrections = Corrections(shop, masked, collection.classes, changed)
+    corrections = Corrections(shop, collection, sizes, photos, known_photos)
     if old:
         format1.recognise(shop, plan(choices, shop.current.records), collection, photos, of_weights)
     wanted = wanted_records(stages, collection, photos, corrections.digests, of_weights)
     jobs = jobs_left(stages, wanted, collection, shop, true_masks if scored_only else None)
-    needed = check_jobs(list(jobs.values()), collection.classes, shop.path) if jobs else 0
+    retuned = [s for s in stages if s.action == "train"] * any(
+        "test_cfg" in k for k in typed.options
+    )
+    needed = check_jobs(list(jobs.values()), retuned, collection.classes, shop)
 
     notes = advice(collection) + [stage.note for stage in stages if stage.note]
     notes += [f"The run reads the {n} maps that you gave." for stage in stages for n in stage.given]
     if corrections.unmatched:
-        names = some([str(path) for path in corrections.unmatched])
-        notes.append(f"No image that gets a mask fits the correction {names}.")
+        notes.append(
+            f"Not used as corrections: {some([*map(str, corrections.unmatched)])}. A correction is "
+            "named as its image's mask is, and ends in .png."
+        )
+    if corrections.outdated:
+        notes.append(
+            f"The photos of {some(corrections.outdated)} changed since their masks were corrected, "
+            f"so those corrections are not used. If one in {corrections.folder} still fits, "
+            "copy it over its mask."
+        )
+    if idle := [name for name in shop.unfinished.records if name not in jobs]:
+        notes.append(
+            f"{shop.unfinished.root} holds unfinished work on {some(idle)} from another command. "
+            "Give that command again to finish it, or delete the folder."
+        )
     return Survey(
         data, choices, collection, photos, true_masks, corrections, stages, jobs, needed, notes
     )
@@ -105,7 +119,8 @@ def _read(data: Path, choices: Choices, typed: Choices) -> Collection:
 
 def _known(shop: Workshop) -> tuple[Sequence[str], dict[str, str]]:
     """The classes whose values are taken, and the digests of the photos that the masks are of."""
-    if not (MASKS in shop.current.records or any(shop.path.glob(f"{CORRECTIONS}/*"))):
+    drawn = any(any((shop.path / name).rglob("*.png")) for name in (MASKS, CORRECTIONS))
+    if not (drawn or MASKS in shop.current.records):
         return (), {}
     with suppress(InputError):
         collection, photos = read_listing(shop.path / LISTING_FILE)

@@ -65,6 +65,8 @@ class Worker:
         config.test_evaluator = []  # the run scores what was stored
         if config.get("test_pipeline"):  # a segmentor, of which only the masks are wanted
             config.model.test_cfg = dict(config.model.test_cfg or {}, logits=False)
+        if stage.output == "cams":
+            config.model.test_cfg = dict(config.model.get("test_cfg") or {}, mask=False)
         if stage.name == MASKS:
-            config.test_output.corrections = str(self.corrections.folder.absolute())
+            config.test_output.corrections = list(self.corrections.files().items())
         return config

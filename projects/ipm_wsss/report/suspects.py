@@ -7,11 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from PIL import Image
 
 from ..ops.maps import resize_labels
 from ..store.images import Pixels
 from ..store.run import Run
 from ..structures import Cam, Record
+from ..threads import in_threads
 
 _FULL_FRAME = 0.95
 _LOW_CONFIDENCE = 0.4
@@ -27,7 +29,8 @@ class Verdict:
 def rank(run: Run) -> list[Verdict]:
     """Every tagged image, the most suspect first."""
     records, classes = run.collection.training, run.collection.classes
-    verdicts = [judge(r, run.mask(r.id), run.cam(r.id), classes) for r in records if r.tags]
+    tagged = (record for record in records if record.tags)
+    verdicts = in_threads(lambda r: judge(r, run.mask(r.id), run.cam(r.id), classes), tagged)
     return sorted(verdicts, key=lambda verdict: verdict.confidence)
 
 
@@ -36,7 +39,7 @@ def judge(record: Record, mask: Pixels, seeds: Cam, classes: Sequence[str]) -> V
 
     A clear object gives seeds that the refiners hardly change. Diffuse ones end up anywhere.
     """
-    shares = np.bincount(mask.ravel(), minlength=256)[list(record.tags)] / mask.size
+    shares = np.array(Image.fromarray(mask).histogram())[list(record.tags)] / mask.size
     coarse = resize_labels(
         torch.from_numpy(mask)[None], (seeds.scores.shape[1], seeds.scores.shape[2])
     )

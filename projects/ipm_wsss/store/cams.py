@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from ..structures import Cam
+from .arrays import read_tensors
 from .files import atomic, reading
 
 
@@ -28,8 +29,8 @@ def write_cam(path: Path, cam: Cam) -> None:
 
 
 def read_cam(path: Path) -> Cam:
-    with reading(path), np.load(path) as stored:
-        arrays = {name: torch.from_numpy(stored[name]) for name in stored}
+    with reading(path):
+        arrays = read_tensors(path)
         height, width = arrays["image_size"].tolist()
         return Cam(
             class_ids=arrays["class_ids"],

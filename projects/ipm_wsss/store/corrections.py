@@ -1,99 +1,133 @@
 """Masks that a person mended. They are kept in the run, and win over what it generates."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import InputError
-from ..structures import IGNORE, Size
+from ..structures import IGNORE, Collection, Size
 from .files import digest, digest_of_file, is_whole, visible_files, without_suffix, write_bytes
-from .images import Pixels
+from .images import Pixels, has_image_suffix, read_photo
 from .masks import encode_mask, mask_path, read_painted_mask
 from .run import CORRECTIONS, MASKS
-from .seal import is_unedited
+from .seal import WHOLE_EDIT, is_unedited, signature_in
 from .workshop import Workshop
 
 
-def corrected(mask: Pixels, folder: Path, image_id: str) -> Pixels:
-    """255 in a correction leaves the pixel as it is."""
-    path = mask_path(folder, image_id)
-    if not path.exists():
-        return mask
-    marks = read_painted_mask(path)
-    return np.where(marks == IGNORE, mask, marks)
+def corrected(mask: Pixels, correction: Path) -> Pixels:
+    """255 leaves a pixel as it is, unless the correction is a whole mask that was edited."""
+    marks = read_painted_mask(correction)
+    whole = signature_in(correction) == WHOLE_EDIT
+    return marks if whole else np.where(marks == IGNORE, mask, marks)
+
+
+class Origin(NamedTuple):
+    """Digests of a correction, and of the photo that it was drawn for."""
+
+    correction: str
+    photo_file: str
+    photo_pixels: str  # these stay the same when only the photo's metadata changes
 
 
 class Corrections:
     """Those in the run's folder for them, and the masks that were edited in place.
 
-    Making this object reads and checks them; only `keep` writes. `sizes` names the images that
-    get masks. What was drawn for one of the `changed` photos no longer counts.
+    Making this object reads and checks them; only `keep` writes. `photos` are the digests of
+    today's photos, and `masked_photos` of those that the run's masks were made for.
     """
 
     def __init__(
         self,
         shop: Workshop,
+        collection: Collection,
         sizes: Mapping[str, Size],
-        classes: Sequence[str],
-        changed: Collection[str] = (),
+        photos: Mapping[str, str],
+        masked_photos: Mapping[str, str],
     ) -> None:
-        self._shop, self._classes, self.folder = shop, classes, shop.path / CORRECTIONS
-        self._sizes = {name: size for name, size in sizes.items() if name not in changed}
-        stored = _masks_in(self.folder)
-        self.outdated = [path for name, path in stored.items() if name in changed]
-        self.unmatched = [path for name, path in stored.items() if name not in sizes]
+        self._shop, self._classes, self._sizes = shop, collection.classes, sizes
+        self._images = {record.id: record.image for record in collection.training}
+        self._photos, self._masked_photos = photos, {**photos, **masked_photos}
+        self._origins = {n: Origin(*o) for n, o in shop.manifest.get("corrections", {}).items()}
         self._problems: list[str] = []
+        self.folder = shop.path / CORRECTIONS
         self.late: list[str] = []
+        self.unmatched: list[Path] = []  # they belong to no image
         self.edits = self._find_edits()
-        stored = {n: p for n, p in stored.items() if n in self._sizes and n not in self.edits}
-        for name, path in stored.items():
-            self._checked(path, name)
+        present = [*self.edits]
+        for name, path in self._masks_in(self.folder).items():
+            if name not in self._images:
+                self.unmatched.append(path)
+            elif name not in self.edits:
+                present.append(name)
+                if (found := digest_of_file(path)) != self._origins.get(name, [None])[0]:
+                    self._checked(path, sizes[name])
+                    self._origins[name] = self._origin(name, found, photos[name])
         if self._problems:
             raise InputError.listing(self._problems)
-        self.digests = {name: digest_of_file(path) for name, path in stored.items()}
-        self.digests |= {name: digest(content) for name, (content, _) in self.edits.items()}
+        self.digests = {n: self._origins[n].correction for n in present if self._fits_photo(n)}
+        self.outdated = [name for name in present if name not in self.digests]
+
+    def files(self) -> dict[str, str]:
+        """Those that apply, by id."""
+        return {name: str(mask_path(self.folder, name).absolute()) for name in self.digests}
 
     def keep(self) -> None:
         """Copy each edit to the corrections. From then on the edited file is ours to replace."""
-        while self.outdated:
-            self._shop.set_aside(self.outdated.pop())
-        made = self._shop.current.made(MASKS)
-        for name, (content, edited) in self.edits.items():
+        self._shop.note("corrections", self._origins)
+        for name, (content, _) in self.edits.items():
             path = mask_path(self.folder, name)
             if path.exists() and digest_of_file(path) != digest(content):
                 self._shop.set_aside(path, copy=True)
             write_bytes(path, content)
-            made.keys[f"{name}.png"], made.digests[f"{name}.png"] = "", edited
-        if self.edits:
-            self._shop.current.save(MASKS, made)
+        self._shop.current.claim(MASKS, {f"{n}.png": file for n, (_, file) in self.edits.items()})
 
     def keep_late_edits(self) -> None:
         """Those made while the run worked. A faulty one is left to be set aside."""
         self.edits = self._find_edits()
         self.keep()
         self.late += self.edits
+        if (unfinished := self._shop.unfinished).made(MASKS).done:
+            fitting = {f"{n}.png": edit[0] for n, edit in self.edits.items() if self._fits_photo(n)}
+            unfinished.claim(MASKS, {file: digest(content) for file, content in fitting.items()})
+            for file, content in fitting.items():
+                write_bytes(unfinished.folder(MASKS) / file, content)
 
     def _find_edits(self) -> dict[str, tuple[bytes, str]]:
-        """By id: the mask as we would write it, and the digest of the file as it is."""
+        """By id: the correction to keep, and the digest of the edited file."""
         edits, written = {}, self._shop.current.made(MASKS).digests
-        for name, path in _masks_in(self._shop.current.folder(MASKS)).items():
-            if name not in self._sizes:
-                continue
+        for name, path in self._masks_in(self._shop.current.folder(MASKS)).items():
             ours, found = written.get(f"{name}.png"), digest_of_file(path)
             if found == ours or not is_whole(path) or (ours is None and is_unedited(path)):
                 continue
-            mask = self._checked(path, name)
-            if mask is not None and digest(content := encode_mask(mask)) != ours:
-                edits[name] = (content, found)
+            if name not in self._images:
+                self.unmatched.append(path)
+                continue
+            photo = self._masked_photos[name]
+            mask = self._checked(path, self._sizes[name] if photo == self._photos[name] else None)
+            if mask is not None and digest(encode_mask(mask)) != ours:
+                edits[name] = (content := encode_mask(mask, WHOLE_EDIT), found)
+                self._origins[name] = self._origin(name, digest(content), photo)
         return edits
 
-    def _checked(self, path: Path, name: str) -> Pixels | None:
+    def _origin(self, name: str, correction: str, photo: str) -> Origin:
+        return Origin(correction, photo, self._pixels(name) if photo == self._photos[name] else "")
+
+    def _fits_photo(self, name: str) -> bool:
+        origin = self._origins[name]
+        return origin.photo_file == self._photos[name] or origin.photo_pixels == self._pixels(name)
+
+    def _pixels(self, name: str) -> str:
+        pixels, size = read_photo(self._images[name])
+        return f"{size} {digest(pixels.tobytes())}"
+
+    def _checked(self, path: Path, size: Size | None) -> Pixels | None:
         try:
-            mask, (height, width) = read_painted_mask(path), self._sizes[name]
-            if mask.shape != (height, width):
+            mask = read_painted_mask(path)
+            if size and mask.shape != size:
                 found = f"{mask.shape[1]}x{mask.shape[0]}"
-                raise InputError(f"{path} is {found}, but its image is {width}x{height}.")
+                raise InputError(f"{path} is {found}, but its image is {size[1]}x{size[0]}.")
             if len(strays := mask[(mask >= len(self._classes)) & (mask != IGNORE)]):
                 raise InputError(
                     f"{path} has the value {strays[0]}, but the classes are 0 to "
@@ -104,7 +138,9 @@ class Corrections:
             return None
         return mask
 
-
-def _masks_in(folder: Path) -> dict[str, Path]:
-    names = visible_files(folder, {".png"}) if folder.is_dir() else []
-    return {without_suffix(n): folder / n for n in names if n.endswith(".png")}
+    def _masks_in(self, folder: Path) -> dict[str, Path]:
+        names = visible_files(folder) if folder.is_dir() else []
+        for name in (name for name in names if not name.endswith(".png")):
+            if without_suffix(name) in self._images and has_image_suffix(name):
+                self.unmatched.append(folder / name)  # an editor saved it in another format
+        return {without_suffix(name): folder / name for name in names if name.endswith(".png")}

@@ -28,10 +28,10 @@ def mask_path(folder: Path, image_id: str) -> Path:
     return folder / f"{image_id}.png"
 
 
-def encode_mask(mask: Pixels) -> bytes:
+def encode_mask(mask: Pixels, signature: str | None = None) -> bytes:
     image, entries, content = Image.fromarray(mask), PngInfo(), BytesIO()
     image.putpalette(_LEVELS)
-    entries.add_text("Software", seal_of(image))
+    entries.add_text("Software", signature or seal_of(image))
     image.save(content, format="PNG", pnginfo=entries)
     return content.getvalue()
 

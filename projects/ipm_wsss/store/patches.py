@@ -7,6 +7,7 @@ import torch
 import torch.nn.functional as F
 
 from ..structures import Patches, Size
+from .arrays import read_tensors
 from .files import atomic, reading
 
 
@@ -29,10 +30,12 @@ def write_patches(path: Path, patches: Patches, image_size: Size, exact: bool = 
 
 def read_patches(path: Path) -> tuple[Patches, Size]:
     """Also the size of the image that they came from."""
-    with reading(path), np.load(path) as arrays:
-        features = torch.from_numpy(arrays["features"])
-        if not features.is_floating_point():
-            features = F.normalize(features.float(), dim=-1)
-        height, width = arrays["image_size"].tolist()
-        attention = torch.from_numpy(arrays["attention"])
-    return Patches(features.permute(2, 0, 1), attention), (height, width)
+    with reading(path):
+        arrays = read_tensors(path)
+        features, attention, (height, width) = (
+            arrays[name] for name in ("features", "attention", "image_size")
+        )
+    if not features.is_floating_point():
+        features = features.float()
+        features /= torch.linalg.vector_norm(features, dim=-1, keepdim=True).clamp_min_(1e-12)
+    return Patches(features.permute(2, 0, 1), attention), (int(height), int(width))

@@ -83,8 +83,8 @@ def read_manifest(path: Path) -> dict[str, Any]:
     return manifest
 
 
-def folder_of_a_run(path: Path) -> Path | None:
-    """The folder around `path` that a run fills itself, such as its masks, if there is one."""
+def refuse_folder_of_a_run(path: Path) -> None:
+    """As a place to write to: `path` must not lie in a run's masks, for example."""
     place = path.resolve()
     for folder in (place, *place.parents):
         run, name = folder.parent, folder.name
@@ -94,8 +94,7 @@ def folder_of_a_run(path: Path) -> Path | None:
             or (run / RECORDS / f"{name}.json").exists()
             or name in read_manifest(run).get("stages", ())
         ):
-            return folder
-    return None
+            raise InputError(f"{folder} holds a run's own results. Choose another --out.")
 
 
 def locked(path: Path, seconds: float = 0) -> AcquireReturnProxy:

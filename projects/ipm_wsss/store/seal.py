@@ -8,6 +8,7 @@ from PIL import Image
 from .images import opened
 
 _MAKER = "ipm-wsss"
+WHOLE_EDIT = "edited mask, kept by ipm-wsss"  # a person's work, so no seal of ours
 
 
 def seal_of(image: Image.Image) -> str:
@@ -17,8 +18,12 @@ def seal_of(image: Image.Image) -> str:
 
 def is_ours(path: Path) -> bool:
     """Whether this began as one of our masks or overlays."""
+    return signature_in(path).partition(" ")[0] == _MAKER
+
+
+def signature_in(path: Path) -> str:
     with opened(path) as image:
-        return _signature(image).partition(" ")[0] == _MAKER
+        return _signature(image)
 
 
 def is_unedited(path: Path) -> bool:

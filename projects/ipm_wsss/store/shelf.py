@@ -8,9 +8,12 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 
+from ..threads import in_threads
 from .files import SCRATCH_SUFFIX, digest_of_file, is_whole, read_json, write_json
+from .seal import is_unedited
 
 RECORDS = "records"
 WEIGHTS_FILE, RESUME_FILE, CONFIG_FILE = "weights.pth", "resume.pth", "config.py"
@@ -61,16 +64,29 @@ class Shelf:
         self.records[stage] = made
         write_json(self.record_file(stage), vars(made))
 
+    def claim(self, stage: str, digests: Mapping[str, str]) -> None:
+        """Take these files as ours, and as out of date."""
+        if digests:
+            made = self.made(stage)
+            keys = made.keys | dict.fromkeys(digests, "")
+            self.save(stage, replace(made, keys=keys, digests={**made.digests, **digests}))
+
+    def holds(self, stage: str, made: Made) -> bool:
+        """Whether the folder has all the files of this record, unchanged."""
+        files = dict(self._files(stage))
+        pairs = made.digests.items()
+        return made.done and all(n in files and digest_of_file(files[n]) == d for n, d in pairs)
+
     def intact(self, stage: str, keys: Mapping[str, str]) -> set[str]:
         """The files that were made from these keys, and have come to no harm."""
         made = self.made(stage)
 
-        def sound(name: str, path: Path) -> bool:
+        def sound(name: str) -> bool:
             known = made.digests.get(name)
-            return digest_of_file(path) == known if known else is_whole(path)
+            return digest_of_file(files[name]) == known if known else is_whole(files[name])
 
-        files = self._files(stage) if made.keys else ()
-        return {n for n, path in files if made.keys.get(n, 0) == keys.get(n) and sound(n, path)}
+        files = {n: path for n, path in self._files(stage) if made.keys.get(n, 0) == keys.get(n)}
+        return set(compress(files, in_threads(sound, files)))
 
     def strangers(self, stage: str) -> list[str]:
         """The files that we did not write, or that were changed since."""
@@ -115,6 +131,8 @@ class Shelf:
             return path.is_file() and digest_of_file(path) == made.digests[name]
         by_product = WEIGHTS_FILE in made.keys and _BY_PRODUCT.fullmatch(name)
         scratch = path.name.startswith(".") and path.suffix == SCRATCH_SUFFIX
+        if name in made.keys and path.suffix == ".png":  # of an interrupted stage
+            return is_whole(path) and is_unedited(path)
         return name in made.keys or bool(by_product) or scratch
 
     def _files(self, stage: str) -> Iterator[tuple[str, Path]]:

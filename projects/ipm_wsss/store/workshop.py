@@ -8,8 +8,24 @@ from typing import Any
 
 from ..errors import InputError
 from . import journal
-from .files import RUN_MANIFEST, as_bytes, digest, digest_of_file, json_text, write_bytes
-from .run import REPLACED, RUN_FORMAT, SET_ASIDE, UNFINISHED, locked, read_manifest
+from .files import (
+    RUN_MANIFEST,
+    as_bytes,
+    digest,
+    digest_of_file,
+    json_text,
+    write_bytes,
+    write_json,
+)
+from .run import (
+    REPLACED,
+    RUN_FORMAT,
+    SET_ASIDE,
+    UNFINISHED,
+    locked,
+    read_manifest,
+    refuse_folder_of_a_run,
+)
 from .shelf import RECORDS, Shelf, remove_empty_folders
 
 
@@ -23,6 +39,7 @@ class Workshop(ExitStack):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.path = path
+        refuse_folder_of_a_run(path)
         self.set_aside_files: list[Path] = []
         self._is_new = not ((path / RUN_MANIFEST).exists() or any(path.glob(f"{RECORDS}/*.json")))
         if self._is_new and (path.is_file() or any(p.name[0] != "." for p in path.glob("*"))):
@@ -36,6 +53,8 @@ class Workshop(ExitStack):
             self.current, self.unfinished, self.replaced = self._shelves = [
                 Shelf(path / name, self.set_aside) for name in ("", UNFINISHED, REPLACED)
             ]
+            self._on_disk = dict(self.current.records)
+            self._recognise_restored()
             self.push(opening.pop_all())
 
     @property
@@ -49,11 +68,17 @@ class Workshop(ExitStack):
             self.enter_context(locked(self.path))
             if read_manifest(self.path):
                 raise InputError(f"Another run has just worked in {self.path}.")
-        for stage, made in self.current.records.items() if "stages" in self.manifest else ():
-            self.current.save(stage, made)  # format 1 had none, so they are only in memory
-        summaries = self.manifest.get("summaries", {})
-        self.manifest = dict(ipm_wsss_run_format=RUN_FORMAT, options=options, summaries=summaries)
-        write_bytes(self.path / RUN_MANIFEST, as_bytes(json_text(self.manifest)))
+        for stage, made in self.current.records.items():
+            if made is not self._on_disk.get(stage):
+                self.current.save(stage, made)
+        self.manifest = {"summaries": {}, **self.manifest, "ipm_wsss_run_format": RUN_FORMAT}
+        self.manifest.pop("stages", None)  # format 1 had these in place of records
+        self.note("options", options)
+
+    def note(self, key: str, value: Any) -> None:
+        """In the manifest."""
+        self.manifest[key] = value
+        write_json(self.path / RUN_MANIFEST, self.manifest)
 
     def publish(self, summaries: Mapping[str, str], stages: Sequence[str] = ()) -> None:
         """In one step, write files such as `classes.txt`, and replace `stages`.
@@ -61,11 +86,12 @@ class Workshop(ExitStack):
         A stage that is not on the shelf `unfinished` is replaced by nothing.
         """
         written = self.manifest["summaries"]
+        contents = {name: as_bytes(text) for name, text in summaries.items()}
         for name in [*summaries, *(name for name in written if name.split("/")[0] in stages)]:
             path = self.path / name
-            if path.is_file() and written.get(name) not in (None, digest_of_file(path)):
+            harmless = (written.get(name), digest(contents.get(name, b"")))
+            if path.is_file() and digest_of_file(path) not in harmless:
                 self.set_aside(path, copy=True)
-        contents = {name: as_bytes(text) for name, text in summaries.items()}
         written.update({name: digest(content) for name, content in contents.items()})
         contents[RUN_MANIFEST] = as_bytes(json_text(self.manifest))
         overwrites = []
@@ -90,15 +116,22 @@ class Workshop(ExitStack):
         (shutil.copy if copy else shutil.move)(path, target)
         self.set_aside_files.append(target)
 
+    def _recognise_restored(self) -> None:
+        """A folder that the user moved back from `replaced` is that result again, not an edit."""
+        for stage, earlier in self.replaced.records.items():
+            differs = earlier.digests != self.current.made(stage).digests
+            if earlier.digests and differs and self.current.holds(stage, earlier):
+                self.current.records[stage] = earlier
+
     def _swap(self, stage: str) -> list[journal.Move]:
         """Other people's files stay where they were, unless the new result has their name."""
         here, old = self.current.folder(stage), self.replaced.folder(stage)
         new = self.unfinished.made(stage)
         moves = []
         if here.exists():
-            self.replaced.empty(stage)
-            if old.is_symlink():
+            if old.is_symlink():  # what it leads to is outside the run
                 self.set_aside(old)
+            self.replaced.empty(stage)
             self.replaced.record_file(stage).unlink(missing_ok=True)
             moves += _move(stage, self.current, self.replaced)
         else:
