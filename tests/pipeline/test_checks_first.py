@@ -13,7 +13,7 @@ import pytest
 from ipm_wsss.cli.main import main
 from support import TINY_DINO, TINY_IRNET, contents, masks_of, run_dino
 
-_replace = Path.replace
+_replace, _mkdir = Path.replace, Path.mkdir
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,9 @@ def test_a_loop_of_links(dino_run, shapes, tmp_path, monkeypatch, capsys, words)
 
 @pytest.mark.parametrize("command", ["run", "predict"])
 def test_a_read_only_out(dino_run, shapes, tmp_path, monkeypatch, capsys, command):
-    def mkdir(path, *_, **__):  # the tests may run as root, whom no permission stops
+    def mkdir(path, *arguments, **options):  # the tests may run as root, whom no permission stops
+        if tmp_path not in path.parents:
+            return _mkdir(path, *arguments, **options)
         raise OSError(errno.EROFS, os.strerror(errno.EROFS), str(path))
 
     monkeypatch.setattr(Path, "mkdir", mkdir)

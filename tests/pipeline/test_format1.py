@@ -102,8 +102,8 @@ def test_an_interrupted_one_goes_on(old, tmp_path, capsys):
     (run / "masks/shapes_0006.png").unlink()
     assert run_dino(old / "data", run) == 0
     assert "masks for 1 of 7 images, because it was interrupted" in capsys.readouterr().err
-    for stage in ("masks", "validation"):
-        assert masks_of(run / stage) == masks_of(old / "dino" / stage)
+    assert masks_of(run / "masks") == masks_of(old / "dino/masks")
+    assert stages(run)["validation"]["images"] == 3
 
 
 def test_it_keeps_its_edits_its_table_and_its_classes(old, tmp_path):

@@ -7,7 +7,7 @@ from PIL import Image
 
 from ipm_wsss.cli.main import main
 from ipm_wsss.store.masks import read_mask
-from support import contents, masks_of, paint
+from support import contents, paint
 
 
 def predict(run, out, *inputs):
@@ -106,5 +106,5 @@ def test_deep_copies_are_seen_alike_and_other_files_are_named(dino_run, shapes, 
     (tmp_path / "in/raw.cr2").write_text("a camera's own format")
     assert predict(dino_run, tmp_path / "out", tmp_path / "in", "--overlays") == 0
     assert "raw.cr2" in capsys.readouterr().err
-    assert sorted(masks_of(tmp_path / "out")) == ["float", "plain", "ten"]
+    assert sorted(file.stem for file in tmp_path.glob("out/*.png")) == ["float", "plain", "ten"]
     assert len({file.read_bytes() for file in tmp_path.glob("out/*.overlay.jpg")}) == 1

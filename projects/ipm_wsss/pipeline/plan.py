@@ -1,6 +1,6 @@
 """From a recipe and the user's choices to the stages' configs."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -53,43 +53,58 @@ def _all_stages(choices: Choices) -> tuple[dict[str, Stage], set[str]]:
     """Also the options that reached none of them."""
     entries, schedule, used = _entries(choices), choices.schedule_name, set[str]()
 
-    @cache
-    def stage_of(name: str) -> Stage:
-        entry = entries[name]
-        action = "train" if "train" in entry else "test"
-        if "weights_of" in entry:
-            config = changed(stage_of(entry.weights_of).config, dict(load_from=None))
-            config.weights_from = dict(config.get("weights_from", {}), load_from=entry.weights_of)
-        else:
-            config = read_config(
-                CONFIGS / entry[action].format(schedule=schedule, net=_NETS[schedule])
-            )
-        config.randomness.seed = choices.seed
-        merge(config, {"train_output" if action == "train" else "test_output.stage": name})
-        merge(
-            config,
-            {f"{action}_dataloader.dataset.inputs": entry.inputs} if "inputs" in entry else {},
-        )
-        merge(config, entry.get("options", {}))
-        for target, source in entry.get("copies", {}).items():
-            other, _, key = source.partition(".")
-            value = lookup(stage_of(other).config.to_dict(), key)
+    def copy(config: Config, copies: Mapping[str, str]) -> None:
+        for target, source in copies.items():
+            value = value_of(source)
             merge(
                 config, {target: dict(value, _delete_=True) if isinstance(value, dict) else value}
             )
+
+    def value_of(source: str) -> Any:
+        name, _, key = source.partition(".")
+        return lookup(stage_of(name).config.to_dict(), key)
+
+    @cache
+    def stage_of(name: str) -> Stage:
+        entry = entries[name]
+        action, copies = "train" if "train" in entry else "test", entry.get("copies", {})
+        config = _config_of(name, entry, action, schedule, stage_of)
+        config.randomness.seed = choices.seed
         if choices.saliency and "saliency_dir" in config:
             config.saliency_dir = str(Path(choices.saliency).absolute())
-        used.update(_apply_options(config, name, action, choices.options))
-        for target, source in entry.get("copies", {}).items():
-            other, _, key = source.partition(".")
-            cached = entry.get("cache") or entries[other].get("cache")  # so both see the same
-            if cached and lookup(config, target) != lookup(stage_of(other).config, key):
+        copy(config, copies)
+        # A cache and its readers must have one backbone, whatever the options say.
+        caches = {each for each in entries if entries[each].get("cache")}
+        tied = {to: of for to, of in copies.items() if {name, of.split(".")[0]} & caches}
+        present = (key for key in choices.options if lookup(config, key) is not ABSENT)
+        general = {key: key for key in present if is_setting(key, config)}
+        used.update(_apply(config, action, choices.options, general, name))
+        copy(config, tied)
+        own = {k: k.removeprefix(f"{name}.") for k in choices.options if k.startswith(f"{name}.")}
+        used.update(_apply(config, action, choices.options, own, name))
+        for target, source in tied.items():
+            if lookup(config.to_dict(), target) != value_of(source):
                 raise InputError(f"{name}.{target} must equal {source}. Change that one instead.")
         cost = entry.cost[schedule] if isinstance(entry.cost, dict) else entry.cost
         marks = {key: entry[key] for key in ("scored", "cache", "note") if key in entry}
         return Stage(name, action, config, cost, **marks)
 
     return {name: stage_of(name) for name in entries}, choices.options.keys() - used
+
+
+def _config_of(
+    name: str, entry: Any, action: str, schedule: str, stage_of: Callable[[str], Stage]
+) -> Config:
+    if "weights_of" in entry:
+        config = changed(stage_of(entry.weights_of).config, dict(load_from=None))
+        config.weights_from = dict(config.get("weights_from", {}), load_from=entry.weights_of)
+    else:
+        config = read_config(CONFIGS / entry[action].format(schedule=schedule, net=_NETS[schedule]))
+    merge(config, {"train_output" if action == "train" else "test_output.stage": name})
+    if "inputs" in entry:
+        merge(config, {f"{action}_dataloader.dataset.inputs": entry.inputs})
+    merge(config, entry.get("options", {}))
+    return config
 
 
 def _entries(choices: Choices) -> dict[str, Any]:
@@ -115,17 +130,17 @@ def _choose_refiners(chain: dict, chosen: Sequence[str] | None) -> None:
     chain["refiners"] = {name: chain["refiners"][name] for name in order}
 
 
-def _apply_options(config: Config, stage: str, action: str, options: Mapping[str, Any]) -> set[str]:
-    """Merge the options meant for `stage`, its own after the general ones; return their keys."""
-    general = {k: k for k in options if is_setting(k, config) and lookup(config, k) is not ABSENT}
-    own = {key: key.removeprefix(f"{stage}.") for key in options if key.startswith(f"{stage}.")}
-    # A training's config also serves the stage that tests it.
+def _apply(
+    config: Config, action: str, options: Mapping[str, Any], keys: Mapping[str, str], stage: str
+) -> list[str]:
+    """Merge each option in `keys` under its key there, if the stage reads it. Returns those."""
+    # A training's config also serves the stage that tests it, but not the other way round.
     idle = _SET_BY_RUN + (SECTIONS["train"] + SECTIONS["val"] if action == "test" else ())
-    meant = {given: key for given, key in (general | own).items() if not _is_among(key, idle)}
-    for given, key in meant.items():
-        check_option(key, config, f"{stage}.")
-        merge(config, {key: options[given]})
-    return set(meant)
+    meant = [given for given, key in keys.items() if not _is_among(key, idle)]
+    for given in meant:
+        check_option(keys[given], config, f"{stage}.")
+        merge(config, {keys[given]: options[given]})
+    return meant
 
 
 def _is_among(key: str, groups: Sequence[str]) -> bool:
