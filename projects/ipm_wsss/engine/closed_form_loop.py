@@ -6,6 +6,7 @@ from mmengine.runner import EpochBasedTrainLoop
 from mmseg.registry import LOOPS
 
 from ..models.base import unwrapped
+from .read_ahead import reading_ahead
 
 
 @LOOPS.register_module()
@@ -15,7 +16,12 @@ class ClosedFormLoop(EpochBasedTrainLoop):
     def run_epoch(self) -> None:
         head = unwrapped(self.runner.model).head
         head.begin()
-        super().run_epoch()
+        self.runner.call_hook("before_train_epoch")
+        with reading_ahead(iter(self.dataloader)) as batches:
+            for index, batch in enumerate(batches):
+                self.run_iter(index, batch)
+        self.runner.call_hook("after_train_epoch")
+        self._epoch += 1
         head.solve(last=self.epoch == self.max_epochs)
 
     def run_iter(self, idx: int, data_batch: Any) -> None:

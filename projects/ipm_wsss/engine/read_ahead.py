@@ -15,6 +15,9 @@ class _Ahead:
     def __init__(self, batches: Iterator, pool: ThreadPoolExecutor) -> None:
         self._batches, self._pool, self._coming = batches, pool, deque[Future]()
 
+    def __iter__(self) -> "_Ahead":
+        return self
+
     def __next__(self) -> Any:
         while len(self._coming) <= _BATCHES:
             self._coming.append(self._pool.submit(next, self._batches))
@@ -26,7 +29,7 @@ class _Ahead:
 
 @contextmanager
 def reading_ahead(batches: Iterator) -> Iterator[Any]:
-    """The endless `batches`, read in a thread. Meanwhile torch computes in a single one."""
+    """`batches`, read in a thread. Meanwhile torch computes in a single one."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:

@@ -63,11 +63,14 @@ def dense_crf(
             many = math.prod(unary.shape[:-2]) > _MANY_PLANES
             bilateral = LatticeFilter(points, bilateral_weight, halved=many)
             gaussian = _GridFilter(points[0].view(unary.shape[-2:]), gaussian_xy, gaussian_weight)
-            logits = torch.empty_like(unary)
+            # A softmax sees only differences, so the first label needs no messages.
+            logits, others = unary.clone(), unary[..., 1:, :, :]
             for _ in range(steps):
-                messages = bilateral(_by_pixel(marginals, bilateral.dtype))
-                logits.copy_(messages.T.view(unary.shape)).add_(unary)
-                gaussian.add_to(logits, marginals)
+                leads = marginals[..., 1:, :, :] - marginals[..., :1, :, :]
+                messages = bilateral(_by_pixel(leads, bilateral.dtype)).T.view(leads.shape)
+                totals = torch.empty_like(leads).copy_(messages).add_(others)
+                gaussian.add_to(totals, leads)
+                logits[..., 1:, :, :] = totals
                 torch.softmax(logits, dim=-3, out=marginals)
     return marginals if isinstance(probs, Tensor) else marginals.numpy()
 

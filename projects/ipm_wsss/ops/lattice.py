@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
+from scipy.sparse import csr_array
 from torch import Tensor
 
 _FRACTION_BITS, _AXIS_BITS = 22, 3
@@ -25,6 +26,10 @@ class _Sums(NamedTuple):
     weights: Tensor
 
     def __call__(self, values: Tensor) -> Tensor:
+        if values.is_cpu and values.shape[1] == 1:  # as for two labels; SciPy is twice as fast
+            parts = (self.weights.numpy(), self.rows.numpy(), self.starts.numpy())
+            matrix = csr_array(parts, shape=(len(self.starts) - 1, len(values)))
+            return torch.from_numpy(matrix @ values.numpy())
         # With few columns this is several times as fast as torch's sparse product.
         return F.embedding_bag(
             self.rows,
