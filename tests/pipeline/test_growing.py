@@ -78,6 +78,19 @@ def test_classes_keep_their_values_and_only_new_photos_are_encoded(project, monk
     assert masks_of(project.out / "masks") == project.fresh_masks()
 
 
+def test_one_more_held_out_image_is_the_only_one_labelled(own_run, data, capsys):
+    for folder, suffix in (("JPEGImages", "jpg"), ("SegmentationClass", "png")):
+        shutil.copy(data / f"{folder}/shapes_0008.{suffix}", data / f"{folder}/more.{suffix}")
+    with (data / "ImageSets/Segmentation/val.txt").open("a") as listed:
+        listed.write("more\n")
+    assert run_dino(data, own_run) == 0
+    assert "validation for 1 of 4 images" in capsys.readouterr().err
+    for _ in range(2):
+        assert run_dino(data, own_run) == 0
+        assert "To make" not in capsys.readouterr().err
+        shutil.rmtree(own_run / "replaced/validation", ignore_errors=True)
+
+
 def test_a_list_of_classes_may_rename_and_add_but_not_move(project, capsys):
     before = contents(project.out)
     (project.photos / "classes.txt").write_text("bus\ncat\ndog\n")

@@ -119,8 +119,9 @@ class Workshop(ExitStack):
     def _recognise_restored(self) -> None:
         """A folder that the user moved back from `replaced` is that result again, not an edit."""
         for stage, earlier in self.replaced.records.items():
-            differs = earlier.digests != self.current.made(stage).digests
-            if earlier.digests and differs and self.current.holds(stage, earlier):
+            if self.replaced.folder(stage).exists() or not self.current.holds(stage, earlier):
+                continue
+            if not self.current.holds(stage, self.current.made(stage)):
                 self.current.records[stage] = earlier
 
     def _swap(self, stage: str) -> list[journal.Move]:
