@@ -1,22 +1,22 @@
 """Brings a run folder up to date: checks, says what will be made, makes it, puts it in place."""
 
-import sys
 from pathlib import Path
 from typing import Any
 
 from ..datasets.readers.voc import TRUTH
 from ..engine.config import changed
 from ..engine.weights_hook import trained_config
-from ..errors import require_no_loop, some, unusable_paths
+from ..errors import require_no_loop, unusable_paths
 from ..report.page import report_files
 from ..store.classes import classes_text
 from ..store.files import json_text
 from ..store.listing import LISTING_FILE, listing_text
-from ..store.run import CLASSES_FILE, METRICS_FILE, SET_ASIDE, Run
+from ..store.run import CLASSES_FILE, METRICS_FILE, Run
 from ..store.shelf import CONFIG_FILE
 from ..store.workshop import Workshop
 from .choices import Choices
 from .jobs import left_behind
+from .messages import announce, notes_on, say, say_what_moved
 from .preflight import free_bytes
 from .scoring import score_stage
 from .stage import Stage
@@ -46,7 +46,8 @@ def run(
         found = survey(shop, data, choices, until, nproc, scored_only)
         replaced = [name for name, job in found.jobs.items() if job.shelf is shop.unfinished]
         replaced += left_behind(found.stages, replaced, shop.current)
-        _announce(found, replaced, shop)
+        notes = notes_on(found, shop)
+        announce(found, notes, replaced, shop)
         shop.begin(found.choices.to_remember(data))
         found.corrections.keep()
         metrics = _make(found, replaced, shop, nproc)
@@ -54,37 +55,9 @@ def run(
             _drop_large_caches(found, shop)
         if not scored_only:
             outputs = {s.name: s.output for s in found.stages if not (s.cache or s.held_out)}
-            shop.publish(report_files(Run(out), metrics, outputs, found.true_masks, found.notes))
-        if shop.set_aside_files:
-            names = some([str(path.relative_to(out / SET_ASIDE)) for path in shop.set_aside_files])
-            _say(f"Not ours to delete, so moved to {out / SET_ASIDE}: {names}")
+            shop.publish(report_files(Run(out), metrics, outputs, found.true_masks, notes))
+        say_what_moved(found, replaced, shop)
     return metrics
-
-
-def _announce(found: Survey, replaced: list[str], shop: Workshop) -> None:
-    collection, corrections = found.collection, found.corrections
-    _say(f"{len(collection.training)} images, {len(collection.classes) - 1} classes")
-    _say(*(f"note: {note}" for note in found.notes))
-    if corrections.edits:
-        _say(
-            f"Edited masks become corrections in {corrections.folder}: {some([*corrections.edits])}"
-        )
-    if not found.jobs:
-        return
-    _say("To make:")
-    for name, job in found.jobs.items():
-        if job.stage.cache and not job.records:
-            continue
-        count, total = len(job.records), len(job.stage.records(collection))
-        part = (
-            f" for {count} of {total} images"
-            if 0 < count < total and job.stage.action == "test"
-            else ""
-        )
-        _say(f"  {name}{part}, because {job.reason}")
-    for name in (name for name in replaced if name not in found.jobs):
-        _say(f"  not {name}, which was made from these and goes to {shop.replaced.folder(name)}")
-    _say(f"Disk needed: up to {max(found.disk_needed / 1e9, 0.1):.1f} GB")
 
 
 def _make(found: Survey, replaced: list[str], shop: Workshop, nproc: int) -> dict[str, Any]:
@@ -106,7 +79,7 @@ def _make(found: Survey, replaced: list[str], shop: Workshop, nproc: int) -> dic
         name, job = stage.name, jobs.get(stage.name)
         label = f"[{position}/{len(found.stages)}] {name}"
         if not (job and job.records):
-            _say(f"{label}: already done")
+            say(f"{label}: already done")
         if job:
             later = sum(s.cost for s in found.stages[position:] if s.name in jobs)
             worker.do(job, label, later / stage.cost)
@@ -121,10 +94,6 @@ def _make(found: Survey, replaced: list[str], shop: Workshop, nproc: int) -> dic
     if replaced:
         found.corrections.keep_late_edits()
     shop.publish(summaries, replaced)
-    if older := [name for name in replaced if shop.replaced.folder(name).exists()]:
-        _say(f"The earlier {', '.join(older)} stay in {shop.replaced.root} until replaced again.")
-    if found.corrections.late:
-        _say(f"Edited meanwhile: {some(found.corrections.late)}. Run again to learn from that.")
     return metrics
 
 
@@ -140,15 +109,9 @@ def _config_to_keep(stage: Stage, found: Survey, run: Path) -> str:
 
 def _drop_large_caches(found: Survey, shop: Workshop) -> None:
     caches = [stage.name for stage in found.stages if stage.cache]
-    size = sum(
-        p.stat().st_size for name in caches for p in shop.current.folder(name).rglob("*.npz")
-    )
+    files = (file for name in caches for file in shop.current.folder(name).rglob("*.npz"))
+    size = sum(file.stat().st_size for file in files)
     if size > _SMALL_CACHE * (size + free_bytes(shop.path)):
         for name in caches:
             shop.current.empty(name, set_aside=False)
-        _say(f"The features took {size / 1e9:.1f} GB and were deleted; --keep-cache keeps them.")
-
-
-def _say(*lines: str) -> None:
-    for line in lines:
-        print(line, file=sys.stderr)
+        say(f"The features took {size / 1e9:.1f} GB and were deleted; --keep-cache keeps them.")

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..datasets.check import advice, check_images
+from ..datasets.check import check_images
 from ..datasets.class_order import keeping_values
 from ..datasets.readers import read_collection
 from ..datasets.readers.options import READ_OPTIONS
 from ..datasets.readers.voc import TRUTH
-from ..errors import InputError, some
+from ..errors import InputError
 from ..evaluation.truth import find_truth
 from ..store.classes import read_classes
 from ..store.corrections import Corrections
@@ -38,7 +38,6 @@ class Survey:
     stages: list[Stage]
     jobs: dict[str, Job]
     disk_needed: int
-    notes: list[str]
 
 
 def survey(
@@ -64,32 +63,11 @@ def survey(
         format1.recognise(shop, plan(choices, shop.current.records), collection, photos, of_weights)
     wanted = wanted_records(stages, collection, photos, corrections.digests, of_weights)
     jobs = jobs_left(stages, wanted, collection, shop, true_masks if scored_only else None)
-    retuned = [s for s in stages if s.action == "train"] * any(
-        "test_cfg" in k for k in typed.options
-    )
-    needed = check_jobs(list(jobs.values()), retuned, collection.classes, shop)
-
-    notes = advice(collection) + [stage.note for stage in stages if stage.note]
-    notes += [f"The run reads the {n} maps that you gave." for stage in stages for n in stage.given]
-    if corrections.unmatched:
-        notes.append(
-            f"Not used as corrections: {some([*map(str, corrections.unmatched)])}. A correction is "
-            "named as its image's mask is, and ends in .png."
-        )
-    if corrections.outdated:
-        notes.append(
-            f"The photos of {some(corrections.outdated)} changed since their masks were corrected, "
-            f"so those corrections are not used. If one in {corrections.folder} still fits, "
-            "copy it over its mask."
-        )
-    if idle := [name for name in shop.unfinished.records if name not in jobs]:
-        notes.append(
-            f"{shop.unfinished.root} holds unfinished work on {some(idle)} from another command. "
-            "Give that command again to finish it, or delete the folder."
-        )
-    return Survey(
-        data, choices, collection, photos, true_masks, corrections, stages, jobs, needed, notes
-    )
+    # Such an option changes a training's saved config, and so `predict`, without making a job.
+    retuned = any("test_cfg" in key for key in typed.options)
+    also = [stage for stage in stages if retuned and stage.action == "train"]
+    needed = check_jobs(list(jobs.values()), also, collection.classes, shop)
+    return Survey(data, choices, collection, photos, true_masks, corrections, stages, jobs, needed)
 
 
 def _recalled(typed: Choices, remembered: dict, data: Path) -> Choices:
