@@ -48,6 +48,7 @@ def test_check_names_every_unreadable_image(data, capsys):
     ("statement", "absent"),
     [
         ("import ipm_wsss.cli.main", "torch"),
+        ("import ipm_wsss.export.coco", "torch"),
         ("import ipm_wsss; ipm_wsss.ops.dense_crf", "mmengine"),
     ],
 )

@@ -9,7 +9,6 @@ from filelock import AcquireReturnProxy, FileLock, Timeout
 from ..errors import InputError
 from ..structures import Cam, Collection
 from . import journal
-from .cams import cam_path, read_cam
 from .files import RUN_MANIFEST, damaged, is_run, is_whole, read_json, reading
 from .images import Pixels
 from .listing import LISTING_FILE, read_listing
@@ -56,6 +55,8 @@ class Run:
         return read_painted_mask(self.mask_file(image_id, stage))
 
     def cam(self, image_id: str, stage: str = SEEDS) -> Cam:
+        from .cams import cam_path, read_cam  # it needs torch, which exporting masks does not
+
         return read_cam(cam_path(self.folder(stage), image_id))
 
     def has_trained(self, stage: str = SEGMENTER) -> bool:
