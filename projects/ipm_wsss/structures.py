@@ -39,6 +39,7 @@ class Collection:
     notes: list[str] = field(default_factory=list)
     reading: list[str] = field(default_factory=list)  # how the tags were read, for `check` to show
     held_out_tags: dict[str, tuple[int, ...]] = field(default_factory=dict)  # only for checks
+    has_background: bool = True  # without one, every pixel has a class, and 0 is never written
 
 
 @dataclass(frozen=True)
