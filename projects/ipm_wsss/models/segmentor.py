@@ -14,7 +14,7 @@ from ..ranges import Count, NonNegative
 from .base import Samples, set_mask
 
 _CONTENDER_LOG_ODDS = -3.0
-_FLIPPED_AXES = dict(horizontal=(1,), vertical=(0,), diagonal=(0, 1))
+_FLIPPED_AXES = dict(horizontal=(-1,), vertical=(-2,), diagonal=(-2, -1))
 
 
 class SegmentorSettings(TypedDict, total=False):
@@ -66,10 +66,11 @@ class CrfSegmentor(EncoderDecoder):
             left, right, top, bottom = sample.get("img_padding_size", (0, 0, 0, 0))
             image = image[:, top : image.shape[1] - bottom, left : image.shape[2] - right]
             logits = self._sample_logits(image, sample)
-            mask = best_labels(*self._contenders(image, logits), sample.ori_shape)
+            values, probs = self._contenders(image, logits)
             if sample.get("flip"):
-                mask = mask.flip(_FLIPPED_AXES[sample.flip_direction])
-            set_mask(sample, mask)
+                probs = probs.flip(_FLIPPED_AXES[sample.flip_direction])
+            sample.class_scores = (values, probs)
+            set_mask(sample, best_labels(values, probs, sample.ori_shape))
         return data_samples
 
     def _sample_logits(self, image: Tensor, sample: SegDataSample) -> Tensor:
@@ -84,7 +85,7 @@ class CrfSegmentor(EncoderDecoder):
         near = (logits - logits.amax(dim=0)).amax(dim=(1, 2)) > _CONTENDER_LOG_ODDS
         values, scores = near.nonzero()[:, 0], logits[near]
         if self.test_cfg.crf is None:
-            return values, scores
+            return values, scores.softmax(dim=0)
         colours = image * self.data_preprocessor.std + self.data_preprocessor.mean
         photo = colours.round().clamp(0, 255).byte().permute(1, 2, 0)
         photo = shrink_photo(photo, self.test_cfg.crf_side)
