@@ -1,7 +1,10 @@
 # Anything that `ipm-wsss run` takes as DATA and --tags. Heads are resized to its classes.
 data_root = "data/VOCdevkit/VOC2012"
 tags_file = None
-reading = dict(image_column=None, tag_columns=None, tag_separator=None, background=None)
+reading = dict(
+    image_column=None, tag_columns=None, tag_separator=None, background=None, no_background=False
+)
+tile = None
 
 imagenet_normalisation = dict(
     mean=[123.675, 116.28, 103.53], std=[58.395, 57.12, 57.375], bgr_to_rgb=True

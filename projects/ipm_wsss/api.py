@@ -31,6 +31,9 @@ def run(
     tag_columns: Sequence[str] | None = None,
     tag_separator: str | None = None,
     background: Sequence[str] | None = None,
+    no_background: bool | None = None,
+    val: float | None = None,
+    tile: int | None = None,
     recipe: str | None = None,
     schedule: str | None = None,
     refiners: Sequence[str] | None = None,
@@ -46,7 +49,8 @@ def run(
     A script that asks for more than one process needs `if __name__ == "__main__":`.
     """
     described = (tags, truth, saliency, image_column, tag_columns, tag_separator, background)
-    choices = Choices(recipe, schedule, *described, refiners, segmenter, seed, cfg_options or {})
+    remembered = (recipe, schedule, *described, no_background, val, tile)
+    choices = Choices(*remembered, refiners, segmenter, seed, cfg_options or {})
     until = MASKS if until_masks else None
     return run_stages(Path(data), Path(out), choices, until, keep_cache, nproc)
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 BACKGROUND = "background"
 IGNORE = 255
 MAX_CLASSES = IGNORE - 1
+NO_BACKGROUND = -1.0  # as a Cam's background score: every class beats it
 SALIENT = IGNORE - 1  # saliency travels as a mask does, so 255 stays the padding
 
 Size = tuple[int, int]  # height, width
@@ -34,12 +35,13 @@ class Collection:
     image_folder: Path
     classes: tuple[str, ...]  # by mask value
     training: list[Record]
-    held_out: list[Record]  # to score the segmenter on; their tags are never read
+    held_out: list[Record]  # to score the segmenter on; no stage reads their tags
     problems: list[str] = field(default_factory=list)  # any of these stops a run
     notes: list[str] = field(default_factory=list)
     reading: list[str] = field(default_factory=list)  # how the tags were read, for `check` to show
-    held_out_tags: dict[str, tuple[int, ...]] = field(default_factory=dict)  # only for checks
+    held_out_tags: dict[str, tuple[int, ...]] = field(default_factory=dict)  # only to judge by
     has_background: bool = True  # without one, every pixel has a class, and 0 is never written
+    spared: frozenset[str] = frozenset()  # training images that the segmenter is only judged on
 
 
 @dataclass(frozen=True)

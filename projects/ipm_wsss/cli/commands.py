@@ -47,7 +47,8 @@ def score(args: Namespace) -> None:
     from ..evaluation.iou import as_table
     from ..store.classes import read_classes
 
-    result = score_folders(args.predicted, args.truth, read_classes(args.classes))
+    classes = read_classes(args.classes)
+    result = score_folders(args.predicted, args.truth, classes, not args.no_background)
     print(json.dumps(result) if args.json else as_table(result))
 
 

@@ -39,6 +39,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help='tags or folders that mean "nothing here"',
     )
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument(
+        "--no-background",
+        action="store_true",
+        default=None,
+        help="every pixel belongs to a class, as in land cover",
+    )
+    either.add_argument(
+        "--with-background",
+        dest="no_background",
+        action="store_false",
+        default=None,
+        help="make a run forget --no-background",
+    )
 
 
 def check(args: argparse.Namespace) -> None:

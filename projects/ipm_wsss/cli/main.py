@@ -51,6 +51,18 @@ def _parser() -> argparse.ArgumentParser:
         help="in order: affinity, crf for dino; walk, crf for irnet and seam; crf for eps",
     )
     run.add_argument("--segmenter", metavar="NAME", help="dino, deeplabv2-r50 or deeplabv2-r101")
+    run.add_argument(
+        "--val",
+        type=float,
+        metavar="SHARE",
+        help="keep this share of the images from the segmenter, and judge it on them",
+    )
+    run.add_argument(
+        "--tile",
+        type=_within(0, 10**6),
+        metavar="PIXELS",
+        help="work on overlapping windows of this side, for small things in large images",
+    )
     run.add_argument("--until", choices=["masks"], help="stop before the segmenter")
     run.add_argument(
         "--truth",
@@ -77,6 +89,7 @@ def _parser() -> argparse.ArgumentParser:
     score.add_argument(
         "--classes", type=Path, required=True, metavar="FILE", help="such as a run's classes.txt"
     )
+    score.add_argument("--no-background", action="store_true", help="leave out true pixels of 0")
     score.add_argument("--json", action="store_true")
 
     export = add(commands.export, "write a run's segmenter or masks for other tools")

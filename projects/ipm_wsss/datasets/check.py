@@ -42,6 +42,14 @@ def advice(collection: Collection) -> list[str]:
         for one, other in combinations(counts, 2)
         if _look_alike(name_key(one), name_key(other))
     ]
+    untagged = [record.id for record in collection.training if not record.tags]
+    if untagged and not collection.has_background:
+        notes.append(f"There is no background, so images without a tag are 255: {some(untagged)}.")
+    elif collection.has_background and _tags_cover_images(collection):
+        notes.append(
+            "Most images have several of the same few tags, as in land cover. If every pixel "
+            "belongs to one of the classes, give --no-background."
+        )
     if everywhere := [name for name, count in counts.items() if count == len(collection.training)]:
         notes.append(
             f"Every image has the tag {some(everywhere)}, so tags cannot tell it from its "
@@ -50,6 +58,12 @@ def advice(collection: Collection) -> list[str]:
     if rare := [name for name, count in counts.items() if 0 < count < _FEW_EXAMPLES]:
         notes.append(f"Fewer than {_FEW_EXAMPLES} images have the tag {some(rare)}.")
     return notes
+
+
+def _tags_cover_images(collection: Collection) -> bool:
+    counts = [len(record.tags) for record in collection.training]
+    classes, usual = len(collection.classes) - 1, sum(counts) / len(counts)
+    return classes > 2 and usual >= max(2, classes / 5) and counts.count(0) <= len(counts) / 100
 
 
 def _look_alike(one: str, other: str) -> bool:

@@ -99,9 +99,8 @@ class PackTaggedInputs(PackSegInputs):
     """
 
     def __init__(self) -> None:
-        super().__init__(
-            ("image_id", "tags", "img_path", "ori_shape", "img_shape", "flip", "flip_direction")
-        )
+        ours = ("image_id", "tags", "has_background", "tile")
+        super().__init__((*ours, "img_path", "ori_shape", "img_shape", "flip", "flip_direction"))
 
     def transform(self, results: dict) -> dict:
         packed = super().transform(results)

@@ -10,6 +10,7 @@ from mmengine.dataset import BaseDataset
 from mmseg.registry import DATASETS
 
 from ..errors import InputError, require_no_loop, unknown
+from ..ranges import Count
 from ..store.listing import LISTING_FILE, read_listing
 from ..store.masks import PALETTE
 from .class_order import keeping_values
@@ -24,7 +25,8 @@ class TaggedImageDataset(BaseDataset):
 
     Args:
         data_root, tags_file: What `ipm-wsss run` takes as DATA and --tags.
-        reading: Its options `image_column`, `tag_columns`, `tag_separator` and `background`.
+        reading: Its options for reading them, by the names of `ReadOptions`.
+        tile: Its --tile: the side of the windows that larger images are worked on in.
         inputs: The folders of earlier stages, by the names that transforms know them by.
         classes: Names by mask value, which keep their values. Others come after them.
     """
@@ -38,6 +40,7 @@ class TaggedImageDataset(BaseDataset):
         inputs: dict[str, str] | None = None,
         classes: Sequence[str] | None = None,
         reading: dict | None = None,
+        tile: Count | None = None,
     ) -> None:
         data, self._inputs = Path(data_root), dict(inputs or {})
         require_no_loop(data, tags_file)
@@ -57,8 +60,10 @@ class TaggedImageDataset(BaseDataset):
             raise InputError(
                 f"{data_root} has no held-out images, from a val.txt or a split column."
             )
-        classes = list(collection.classes)
-        metainfo = dict(classes=classes, palette=PALETTE[: len(classes)])
+        classes, self._tile = list(collection.classes), tile
+        self.has_background = collection.has_background
+        metainfo: dict = dict(classes=classes, palette=PALETTE[: len(classes)])
+        metainfo |= {} if self.has_background else dict(has_background=False)
         # Serialising would run a full garbage collection, to share a few bytes an image.
         super().__init__(metainfo=metainfo, pipeline=list(pipeline), serialize_data=False)
 
@@ -69,6 +74,8 @@ class TaggedImageDataset(BaseDataset):
                 img_path=str(record.image),
                 tags=record.tags,
                 inputs=self._inputs,
+                has_background=self.has_background,
+                tile=self._tile,
             )
             for record in self._records
         ]

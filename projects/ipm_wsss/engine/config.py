@@ -72,10 +72,14 @@ def config_text(config: Config) -> str:
     return Config(config.to_dict()).pretty_text
 
 
-def set_num_classes(model: dict, num_classes: int) -> None:
-    """Size every head in a model's config for the data, the background included."""
+def fit_to_classes(model: dict, num_classes: int, has_background: bool = True) -> None:
+    """Size every head in a model's config for the data. The background's value always counts."""
     for key, value in model.items():
         if key == "num_classes":
             model[key] = num_classes
+        elif key == "has_background":
+            model[key] = value and has_background
         elif isinstance(value, dict):
-            set_num_classes(value, num_classes)
+            fit_to_classes(value, num_classes, has_background)
+    if "decode_head" in model and not has_background:
+        model["test_cfg"] = dict(model.get("test_cfg") or {}, has_background=False)

@@ -13,15 +13,15 @@ from ..models.base import unwrapped
 from ..store.files import is_whole, write_text
 from ..store.shelf import CONFIG_FILE, WEIGHTS_FILE
 from ..store.weights import WEIGHTS_FORMAT, read_checkpoint, write_checkpoint
-from .config import changed, config_text, set_num_classes
+from .config import changed, config_text, fit_to_classes
 
 
-def trained_config(config: Config, num_classes: int) -> str:
+def trained_config(config: Config, num_classes: int, has_background: bool) -> str:
     """The text of `config.py`: `mmseg.apis.init_model` builds the model from it as it stands."""
     config = changed(config)
     for key in ("work_dir", "resume", "launcher"):  # they belong to one command
         config.pop(key, None)
-    set_num_classes(config.model, num_classes)
+    fit_to_classes(config.model, num_classes, has_background)
     return config_text(config)
 
 
@@ -50,6 +50,7 @@ class FinalWeightsHook(Hook):
         data, folder = runner.train_dataloader.dataset.metainfo, Path(runner.work_dir)
         if self.with_config:
             declared = getattr(runner, "declared", runner.cfg)
-            write_text(folder / CONFIG_FILE, trained_config(declared, len(data["classes"])))
+            text = trained_config(declared, len(data["classes"]), data.get("has_background", True))
+            write_text(folder / CONFIG_FILE, text)
         meta = dict(format=WEIGHTS_FORMAT, dataset_meta=data, method=runner.cfg.get("method"))
         write_checkpoint(folder / WEIGHTS_FILE, dict(meta=meta, state_dict=state))

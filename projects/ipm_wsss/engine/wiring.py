@@ -12,9 +12,9 @@ from mmseg.registry import DATASETS
 from ..datasets.readers.voc import TRUTH
 from ..errors import InputError
 from ..store.shelf import WEIGHTS_FILE
-from .config import changed, lookup, merge, set_num_classes
+from .config import changed, fit_to_classes, lookup, merge
 
-DATA_KEYS = ("data_root", "tags_file", "classes", "reading")
+DATA_KEYS = ("data_root", "tags_file", "classes", "reading", "tile")
 SECTIONS = dict(
     train=("train_dataloader", "train_cfg", "optim_wrapper", "param_scheduler"),
     val=("val_dataloader", "val_cfg", "val_evaluator"),
@@ -69,8 +69,8 @@ def wired(config: Config, action: str) -> Config:
     if config.get("vis_backend"):
         backends = [dict(type="LocalVisBackend"), dict(type=config.vis_backend)]
         config.visualizer = dict(type="Visualizer", vis_backends=backends)
-    classes = DATASETS.build(dataset_of(config, action)).metainfo["classes"]
-    set_num_classes(config.model, len(classes))
+    labels = DATASETS.build(dataset_of(config, action)).metainfo
+    fit_to_classes(config.model, len(labels["classes"]), labels.get("has_background", True))
     return config
 
 

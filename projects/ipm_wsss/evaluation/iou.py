@@ -14,6 +14,8 @@ from ..structures import IGNORE
 
 Counts = NDArray[np.int64]  # [4, classes]: hits, true, predicted, and predicted where truth is 255
 
+_PIXELS_AT_ONCE = 2**22
+
 
 class Score(TypedDict):
     mIoU: float  # per cent, over the classes that occur in the truth or the prediction
@@ -21,22 +23,27 @@ class Score(TypedDict):
     images: int
 
 
-def count_pixels(predicted: Pixels, truth_file: Path, num_classes: int) -> Counts:
-    """255 in the truth is left out. 255 in the prediction misses the true class."""
+def count_pixels(predicted: Pixels, truth_file: Path, num_classes: int, has_background: bool = True) -> Counts:
+    """255 in the truth is left out, as is 0 without a background. A predicted 255 is a miss."""
     truth = read_mask(truth_file)
     if truth.shape != predicted.shape:
         raise InputError(
             f"{truth_file} is {truth.shape[1]}x{truth.shape[0]}, but its image is "
             f"{predicted.shape[1]}x{predicted.shape[0]}."
         )
-    pairs = truth.astype(np.intp) * 256 + predicted
-    confusion = np.bincount(pairs.ravel(), minlength=256 * 256).reshape(256, 256)
+    confusion, rows = np.zeros((256, 256), np.int64), max(1, _PIXELS_AT_ONCE // truth.shape[1])
+    for top in range(0, len(truth), rows):
+        pairs = truth[top : top + rows].astype(np.intp) * 256 + predicted[top : top + rows]
+        confusion += np.bincount(pairs.ravel(), minlength=256 * 256).reshape(256, 256)
     for axis, holder in ((1, truth_file), (0, f"The mask to score against {truth_file}")):
         strays = np.flatnonzero(confusion.sum(axis=axis)[num_classes:IGNORE]) + num_classes
         if len(strays):
             raise InputError(
                 f"{holder} has the value {strays[0]}, but the classes are 0 to {num_classes - 1}."
             )
+    if not has_background:
+        confusion[:, IGNORE] += confusion[:, 0]
+        confusion[0] = confusion[:, 0] = 0
     known = confusion[:num_classes]
     predictions = np.stack([known.sum(axis=0), confusion[IGNORE]])[:, :num_classes]
     predictions[1, 0] += confusion[IGNORE, IGNORE]
@@ -56,7 +63,7 @@ def summarise(counts: Sequence[Counts], classes: Sequence[str]) -> Score:
     ious = [100 * hit / union if union else None for hit, union in pairs]
     present = [iou for iou in ious if iou is not None]
     by_class = dict(zip(classes, ious, strict=True))
-    return Score(mIoU=sum(present) / len(present), IoU=by_class, images=len(counts))
+    return Score(mIoU=sum(present) / max(len(present), 1), IoU=by_class, images=len(counts))
 
 
 def as_table(score: Score) -> str:

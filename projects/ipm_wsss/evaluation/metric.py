@@ -33,8 +33,8 @@ class ExactIoUMetric(BaseMetric):
             image_id = sample.get("image_id") or Path(sample["img_path"]).stem
             if image_id in self._true_masks:
                 mask = sample["pred_sem_seg"]["data"][0].byte().cpu().numpy()
-                num_classes = len(self.dataset_meta["classes"])
-                counts = count_pixels(mask, self._true_masks[image_id], num_classes)
+                labels = len(self.dataset_meta["classes"]), sample.get("has_background", True)
+                counts = count_pixels(mask, self._true_masks[image_id], *labels)
                 self.results.append((image_id, counts))
 
     def evaluate(self, size: int) -> dict[str, float]:

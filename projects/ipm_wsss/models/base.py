@@ -9,6 +9,7 @@ from mmseg.registry import MODELS
 from mmseg.structures import SegDataSample
 from torch import Tensor, nn
 
+from ..structures import IGNORE
 from .dropout import seed_dropout
 
 Samples = Sequence[SegDataSample]
@@ -38,6 +39,10 @@ def has_photo(sample: SegDataSample) -> bool:
     return "img_shape" in sample or "features" not in sample
 
 
+def has_background(sample: SegDataSample) -> bool:
+    return sample.get("has_background", True)
+
+
 def build_on(backbone: nn.Module, config: dict) -> Any:
     """A neck or head that reads the backbone's levels, unless its config gives `in_channels`."""
     declared = getattr(backbone, "level_channels", None)
@@ -50,4 +55,6 @@ def unwrapped(model: Any) -> Any:
 
 
 def set_mask(sample: SegDataSample, mask: Tensor) -> None:
+    if not has_background(sample):  # what no class claims is unknown
+        mask = mask.masked_fill(mask == 0, IGNORE)
     sample.pred_sem_seg = PixelData(data=mask[None])

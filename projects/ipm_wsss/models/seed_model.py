@@ -10,8 +10,8 @@ from torch import Tensor
 
 from ..ops.maps import normalise, resize, strided, to_mask
 from ..ranges import Count, Positive, Share
-from ..structures import Cam
-from .base import Samples, StageModel, set_mask
+from ..structures import NO_BACKGROUND, Cam
+from .base import Samples, StageModel, has_background, set_mask
 
 
 class SeedSettings(TypedDict, total=False):
@@ -42,7 +42,8 @@ class SeedModel(StageModel):
     def predict(self, inputs: Tensor, samples: Samples) -> Samples:
         for image, sample in zip(inputs, samples, strict=True):
             class_ids = torch.tensor(sample.tags, dtype=torch.long, device=image.device)
-            threshold = torch.tensor(float(self.test_cfg["threshold"]), device=image.device)
+            to_beat = self.test_cfg["threshold"] if has_background(sample) else NO_BACKGROUND
+            threshold = torch.tensor(float(to_beat), device=image.device)
             height, width = sample.get("img_shape", image.shape[1:])
             maps = self.summed_maps(image[None, :, :height, :width], class_ids)
             scores, difference = normalise(maps[0]), None

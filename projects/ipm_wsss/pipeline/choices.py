@@ -10,7 +10,7 @@ from ..datasets.readers.options import READ_OPTIONS, ReadOptions
 from ..errors import InputError
 
 _PATHS = ("tags", "truth", "saliency")
-_REMEMBERED = ("recipe", "schedule", *READ_OPTIONS)
+_REMEMBERED = ("recipe", "schedule", "val", "tile", *READ_OPTIONS)
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,9 @@ class Choices:
     tag_columns: Sequence[str] | None = None
     tag_separator: str | None = None
     background: Sequence[str] | None = None
+    no_background: bool | None = None
+    val: float | None = None
+    tile: int | None = None
 
     refiners: Sequence[str] | None = None  # None: the recipe's
     segmenter: str | None = None  # None: the recipe's
@@ -48,7 +51,7 @@ class Choices:
         return Path(getattr(self, name)) if getattr(self, name) else None
 
     def to_remember(self, data: Path) -> dict[str, Any]:
-        remembered = dict(vars(self.reading), recipe=self.recipe, schedule=self.schedule)
+        remembered = {name: getattr(self, name) for name in _REMEMBERED} | vars(self.reading)
         paths = {name: os.path.abspath(getattr(self, name)) for name in _PATHS if self.path(name)}
         return {k: v for k, v in remembered.items() if v} | paths | {"data": os.path.abspath(data)}
 

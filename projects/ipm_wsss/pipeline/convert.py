@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from mmseg.registry import MODELS
 
-from ..engine.config import read_config, set_num_classes
+from ..engine.config import fit_to_classes, read_config
 from ..engine.settings import import_modules
 from ..errors import unknown
 from ..store.files import new_path
@@ -109,7 +109,7 @@ def convert(checkpoint: Path, kind: str, out: Path) -> str:
     config = read_config(CONFIGS / form.config)
     rows = ours.get(form.classifier)
     if isinstance(rows, torch.Tensor) and rows.ndim:
-        set_num_classes(config.model, max(2, len(rows) + (form.background == "absent")))
+        fit_to_classes(config.model, max(2, len(rows) + (form.background == "absent")))
         ours[form.classifier] = rows.roll(int(form.background == "last"), dims=0)
     import_modules(config)
     with torch.device("meta"):

@@ -51,13 +51,15 @@ def wanted_records(
 ) -> dict[str, Made]:
     """What each stage's record will be once it is up to date."""
     wanted: dict[str, Made] = {}
-    by_image: dict[str, list[str]] = {}
+    by_image: dict[str, dict[str, str]] = {}
     for stage in stages:
         records = stage.records(collection)
         settings = _flat(stage.settings(of_weights, str))
         shared = {f"`{name}`": wanted[name].key for name in stage.reads_weights_of}
         own: dict[str, list] = {"the photos": [photos[r.id] for r in records]}
-        own |= {f"`{name}`": by_image[name] for name in stage.reads_files_of}
+        own |= {f"`{n}`": [by_image[n][r.id] for r in records] for n in stage.reads_files_of}
+        if not (stage.cache or collection.has_background):
+            shared["--no-background"] = "given"
         if not stage.cache:
             own["the tags"] = [r.tags for r in records]
         if stage.action == "train":
@@ -69,9 +71,8 @@ def wanted_records(
             own[f"the {name} maps"] = [digest_of_file(maps.path(r.id)) for r in records]
 
         common = key_of([settings, shared])
-        keys = by_image[stage.name] = [
-            key_of([common, row]) for row in zip(*own.values(), strict=True)
-        ]
+        keys = [key_of([common, row]) for row in zip(*own.values(), strict=True)]
+        by_image[stage.name] = {r.id: key for r, key in zip(records, keys, strict=True)}
         whole = key_of([[r.id for r in records], keys])
         files = dict(zip(stage.files(records), keys, strict=True))
         # Of tags and corrections, only those that exist: a new photo without one changes neither.

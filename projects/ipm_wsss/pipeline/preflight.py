@@ -15,8 +15,9 @@ from mmengine.optim import build_optim_wrapper
 from mmengine.registry import PARAM_SCHEDULERS
 from mmseg.registry import MODELS
 
+from ..datasets.sparing import judged_on
 from ..engine.checkpoints import load_for_classes
-from ..engine.config import changed, set_num_classes
+from ..engine.config import changed, fit_to_classes
 from ..engine.settings import import_modules
 from ..engine.wiring import dataset_of, weights_read
 from ..errors import InputError
@@ -43,12 +44,12 @@ def check_stages(stages: Sequence[Stage], collection: Collection, nproc: int) ->
         for folder in stage.given.values():
             SaliencyFolder(folder).check([record.id for record in stage.records(collection)])
         validates = stage.action == "train" and stage.config.train_cfg.get("val_interval")
-        if validates and not (collection.held_out and stage.config.get("val_dataloader")):
+        if validates and not (judged_on(collection) and stage.config.get("val_dataloader")):
             raise InputError(f"{stage.name} has a val_interval, but nothing to validate on.")
 
 
 def check_jobs(
-    jobs: Sequence[Job], also: Sequence[Stage], classes: Sequence[str], shop: Workshop
+    jobs: Sequence[Job], also: Sequence[Stage], collection: Collection, shop: Workshop
 ) -> int:
     """Rehearse each, and the stages `also`. Returns the bytes that the jobs will need at most."""
     working = [job for job in jobs if job.records]
@@ -59,7 +60,7 @@ def check_jobs(
             name, reads = job.stage.name, job.stage.reads_weights_of
             sources = {each: folders.get(each, shop.current.folder(each)) for each in reads}
             with _trial(name):
-                model = _rehearse(job.stage, classes, sources)
+                model = _rehearse(job.stage, collection, sources)
             needed += _bytes_for(job, model)
             if any(name in each.stage.reads_weights_of for each in working):
                 folders[name] = Path(scratch, name)  # untrained, but of the right shapes
@@ -83,12 +84,13 @@ def free_bytes(path: Path) -> int:
     return shutil.disk_usage(next(each for each in (path, *path.parents) if each.exists())).free
 
 
-def _rehearse(stage: Stage, classes: Sequence[str], sources: Mapping[str, Path]) -> Any:
+def _rehearse(stage: Stage, collection: Collection, sources: Mapping[str, Path]) -> Any:
     """Build all its parts, with the weights in the folders `sources`. Returns the model."""
     files = {key: sources[name] / WEIGHTS_FILE for key, name in weights_read(stage.config).items()}
     config = changed(stage.config, files)
     import_modules(config)
-    set_num_classes(config.model, len(classes))
+    classes = collection.classes
+    fit_to_classes(config.model, len(classes), collection.has_background)
     dataset = dataset_of(config, stage.action)
     Compose(dataset["pipeline"])
     model = MODELS.build(config.model)

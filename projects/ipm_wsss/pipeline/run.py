@@ -104,7 +104,8 @@ def _config_to_keep(stage: Stage, found: Survey, run: Path) -> str:
     settings["reading"] = vars(found.choices.reading)
     folders = {f"{name}_dir": (run / name).absolute() for name in stage.reads}
     by_hand = dict(run_dir=f"work_dirs/by_hand/{run.absolute().name}", classes=list(classes))
-    return trained_config(changed(stage.config, {**settings, **folders, **by_hand}), len(classes))
+    config = changed(stage.config, {**settings, **folders, **by_hand})
+    return trained_config(config, len(classes), found.collection.has_background)
 
 
 def _drop_large_caches(found: Survey, shop: Workshop) -> None:

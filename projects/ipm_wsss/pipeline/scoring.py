@@ -19,9 +19,8 @@ def score_stage(
     classes = collection.classes
 
     def count(image_id: str) -> Counts:
-        return count_pixels(
-            _stored_mask(stage, folder, image_id), true_masks[image_id], len(classes)
-        )
+        mask = _stored_mask(stage, folder, image_id)
+        return count_pixels(mask, true_masks[image_id], len(classes), collection.has_background)
 
     records = stage.records(collection) if stage.scored else ()
     counts = in_threads(count, (record.id for record in records if record.id in true_masks))

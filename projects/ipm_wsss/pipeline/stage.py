@@ -7,8 +7,10 @@ from typing import Any
 
 from mmengine.config import Config
 
+from ..datasets.sparing import judged_on
 from ..engine.config import changed
 from ..engine.wiring import SECTIONS, dataset_of, folders_read, weights_read
+from ..store.run import SEGMENTER
 from ..store.shelf import WEIGHTS_FILE
 from ..structures import Collection, Record
 
@@ -53,7 +55,9 @@ class Stage:
         return sorted({*self.reads_files_of, *self.reads_weights_of})
 
     def records(self, collection: Collection) -> list[Record]:
-        return collection.held_out if self.held_out else collection.training
+        if self.name == SEGMENTER:
+            return [record for record in collection.training if record.id not in collection.spared]
+        return judged_on(collection) if self.held_out else collection.training
 
     def files(self, records: list[Record]) -> list[str]:
         """The file in its folder that depends on each of `records`."""
@@ -73,7 +77,7 @@ class Stage:
         loader = f"{self.action}_dataloader"
         for key in ("num_workers", "persistent_workers", "pin_memory"):
             config[loader].pop(key, None)
-        keys = ["model", "load_from", "custom_hooks", loader]
+        keys = ["model", "load_from", "custom_hooks", loader, *["tile"] * bool(config.get("tile"))]
         if self.action == "train":
             keys += [*SECTIONS["train"], "randomness"]
             config["model"].pop("test_cfg", None)

@@ -10,6 +10,7 @@ from ..datasets.class_order import keeping_values
 from ..datasets.readers import read_collection
 from ..datasets.readers.options import READ_OPTIONS
 from ..datasets.readers.voc import TRUTH
+from ..datasets.sparing import judged_on, sparing
 from ..errors import InputError
 from ..evaluation.truth import find_truth
 from ..store.classes import read_classes
@@ -53,7 +54,9 @@ def survey(
     sizes = check_images(collection.training + collection.held_out, collection.problems)
     true_masks = find_truth(choices.path("truth"), data / TRUTH, sizes, collection)
 
-    can_validate = any(record.id in true_masks for record in collection.held_out)
+    collection = sparing(collection, choices.val or 0)
+    known = {*true_masks, *collection.held_out_tags, *collection.spared}
+    can_validate = any(record.id in known for record in judged_on(collection))
     stages = plan(choices, {until} if until else {MASKS, VALIDATION if can_validate else SEGMENTER})
     check_stages(stages, collection, nproc)
 
@@ -66,7 +69,7 @@ def survey(
     # Such an option changes a training's saved config, and so `predict`, without making a job.
     retuned = any("test_cfg" in key for key in typed.options)
     also = [stage for stage in stages if retuned and stage.action == "train"]
-    needed = check_jobs(list(jobs.values()), also, collection.classes, shop)
+    needed = check_jobs(list(jobs.values()), also, collection, shop)
     return Survey(data, choices, collection, photos, true_masks, corrections, stages, jobs, needed)
 
 

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from mmengine.config import Config
 
+from ..datasets.sparing import judged_on
 from ..engine.config import changed
 from ..store.corrections import Corrections
 from ..store.files import write_bytes, write_text
@@ -48,8 +49,9 @@ class Worker:
 
     def _config(self, job: Job, listing: Path) -> Config:
         stage = job.stage
-        part = {"held_out" if stage.held_out else "training": job.records}
-        write_text(listing, listing_text(replace(self.collection, **part)))  # type: ignore[arg-type]
+        part: dict = dict(held_out=judged_on(self.collection))
+        part["held_out" if stage.held_out else "training"] = job.records
+        write_text(listing, listing_text(replace(self.collection, **part)))
         settings: dict = {
             f"{n}_dir": self.folders[n].absolute() for n in (*stage.reads, stage.name)
         }

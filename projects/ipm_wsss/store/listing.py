@@ -15,7 +15,8 @@ def listing_text(collection: Collection, photo_digests: Mapping[str, str] | None
         [(r.id, str(r.image.absolute()), r.tags) for r in part]
         for part in (collection.training, collection.held_out)
     ]
-    return json.dumps(dict(classes=collection.classes, records=rows, photos=photo_digests or {}))
+    content = dict(classes=collection.classes, has_background=collection.has_background)
+    return json.dumps(dict(content, records=rows, photos=photo_digests or {}))
 
 
 def read_listing(path: Path) -> tuple[Collection, dict[str, str]]:
@@ -26,5 +27,6 @@ def read_listing(path: Path) -> tuple[Collection, dict[str, str]]:
             [Record(name, Path(image), tuple(tags)) for name, image, tags in rows]
             for rows in content["records"]
         )
-        collection = Collection(path.parent, tuple(content["classes"]), training, held_out)
+        classes, background = tuple(content["classes"]), content.get("has_background", True)
+        collection = Collection(path.parent, classes, training, held_out, has_background=background)
     return collection, content.get("photos", {})

@@ -1,6 +1,7 @@
 """From a user's folder and tags, in any layout, to a Collection. Nothing here imports torch."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ...errors import InputError
@@ -43,4 +44,10 @@ def read_collection(
         tagging = read_table(tags, index, options, keys)
     else:
         tagging = (read_xml_folder if is_xml else read_coco)(tags, index)
-    return assemble(tagging, index, listed, options.background)
+    collection = assemble(tagging, index, listed, options.background)
+    if options.no_background and len(collection.classes) < 3:
+        raise InputError(
+            f"With --no-background, {collection.classes[1]!r} would fill every image, because it "
+            "is the only class. Give --with-background."
+        )
+    return replace(collection, has_background=not options.no_background)

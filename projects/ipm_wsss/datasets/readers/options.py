@@ -12,6 +12,7 @@ class ReadOptions:
     tag_columns: Sequence[str] = ()
     tag_separator: str | None = None
     background: Sequence[str] = ()  # tags or folders that mean "nothing here"
+    no_background: bool = False  # every pixel belongs to a class
 
     @classmethod
     def among(cls, given: Mapping[str, Any]) -> "ReadOptions":
@@ -21,8 +22,9 @@ class ReadOptions:
             values = value if isinstance(value, list | tuple) else [value]
             return [str(each) for each in values if each not in (None, "")]
 
-        image, tags, separator, background = (names(given.get(name)) for name in READ_OPTIONS)
-        return cls(next(iter(image), None), tags, next(iter(separator), None), background)
+        image, tags, separator, nothing = (names(given.get(name)) for name in READ_OPTIONS[:4])
+        image_column, tag_separator = next(iter(image), None), next(iter(separator), None)
+        return cls(image_column, tags, tag_separator, nothing, bool(given.get("no_background")))
 
 
 READ_OPTIONS = tuple(field.name for field in fields(ReadOptions))
