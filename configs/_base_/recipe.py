@@ -7,6 +7,7 @@
 #   options      settings that this recipe changes in the config
 #   note         told to the user when the stage is needed
 #   scored       its output is scored where there are true masks
+#   corrected    a user's corrections are laid over its masks, as they are over the final ones
 #   cache        it reads no tags, and is kept only while the disk has plenty of room
 #   cost         rough minutes for 1,500 images on two cores, for the estimate of time left
 stages = dict(features=dict(test="dino/features_voc.py", cache=True, cost=4.3))
@@ -17,11 +18,7 @@ segmenters = {
     "dino": dict(
         segmenter=dict(
             train="dino/segmenter_voc.py",
-            copies={
-                "model.backbone.size": "features.model.backbone.size",
-                "model.backbone.weights": "features.model.backbone.weights",
-                "model.backbone.registers": "features.model.backbone.registers",
-            },
+            copies={"model.backbone": "features.model.backbone"},
             cost=0.6,
         ),
         held_out_features=dict(

@@ -2,9 +2,15 @@
 _base_ = ["../_base_/runtime.py", "../_base_/voc.py"]
 
 run_dir = "work_dirs/dino"
+takes_tiles = True
 
 backbone = dict(
-    type="DinoV2", size="small", weights="hf://facebook/dinov2-small", registers=0, patches=432
+    type="DinoV2",
+    size="small",
+    weights="hf://facebook/dinov2-small",
+    registers=0,
+    patches=432,
+    depths=(0.25, 0.5, 1),
 )
 model = dict(
     type="FeatureExtractor",

@@ -2,6 +2,7 @@
 _base_ = ["../_base_/runtime.py", "../_base_/voc.py"]
 
 run_dir = "work_dirs/dino"
+takes_tiles = True
 
 model = dict(
     type="RefinerChain",

@@ -1,20 +1,28 @@
-# A two-layer head on the frozen backbone. It trains on stored features and predicts from images.
+# A light decoder on the frozen backbone. It trains on stored features and predicts from images.
 _base_ = ["features_voc.py", "../_base_/validation.py"]
 
 train_output = "segmenter"
 
 model = dict(
-    type="PatchSegmentor",
+    type="DetailSegmentor",
     data_preprocessor=dict(type="PhotoOrFeaturePreProcessor", size_divisor=1),
-    backbone=dict(patches=768),
     decode_head=dict(
-        type="PatchMlpHead", num_classes=21, channels=256, balance=0.15, temperature=0.08
+        type="DetailHead", num_classes=21, channels=64, balance=0.5, final_balance=0.1
     ),
     test_cfg=dict(
         mode="whole",
         mirror=None,
         crf_side=256,
-        crf=dict(steps=5, gaussian_xy=1, gaussian_weight=1, bilateral_xy=24, bilateral_rgb=8),
+        crf=dict(
+            steps=5,
+            gaussian_xy=1,
+            gaussian_weight=1,
+            bilateral_xy=24,
+            bilateral_rgb=8,
+            temperature=2,
+            smooth=True,
+            keep=0.5,
+        ),
     ),
 )
 
@@ -25,16 +33,17 @@ train_dataloader = dict(
         type="TaggedImageDataset",
         inputs=dict(features="features", masks="masks"),
         pipeline=[
-            dict(type="LoadFeatures"),
-            dict(type="SamplePatches", count=256, dropout=0.3),
+            dict(type="LoadPhoto", max_side=256),
+            dict(type="LoadFeatures", all_levels=True),
+            dict(type="SamplePixels", count=256, dropout=0.3),
             dict(type="PackTaggedInputs"),
         ],
     ),
 )
 train_cfg = dict(
     type="GlobalBatchTrainLoop",
-    epochs=6,
-    min_iters=300,
+    epochs=3,
+    min_iters=600,
     max_iters=None,
     val_interval=None,
     read_ahead=True,
@@ -44,12 +53,11 @@ param_scheduler = [dict(type="PolyLR", power=1, by_epoch=False)]
 default_hooks = dict(checkpoint=dict(interval=1000))
 
 # MMSegmentation's inference functions, and `ipm-wsss predict`, read this name.
-test_pipeline = [dict(type="LoadPhoto", max_side=512), dict(type="PackTaggedInputs")]
+test_pipeline = [dict(type="LoadPhoto", max_side=512, whole=True), dict(type="PackTaggedInputs")]
 val_dataloader = dict(dataset=dict(pipeline=test_pipeline))
 # A run stores the held-out images' features too, and names them in the data set's `inputs`.
 load_photo, pack = test_pipeline
-test_dataloader = dict(
-    dataset=dict(split="val", pipeline=[load_photo, dict(type="LoadFeatures", optional=True), pack])
-)
+load_features = dict(type="LoadFeatures", optional=True, all_levels=True)
+test_dataloader = dict(dataset=dict(split="val", pipeline=[load_photo, load_features, pack]))
 test_evaluator = dict(_delete_=True, type="ExactIoUMetric")
 test_output = dict(stage="validation", write="masks")

@@ -1,13 +1,22 @@
 _base_ = "../_base_/recipe.py"
 
+encoder = {"model.backbone.of": "features.model.backbone"}
 stages = dict(
-    prototypes=dict(
-        train="dino/prototypes_voc.py",
-        copies={"model.backbone.of": "features.model.backbone"},
-        cost=0.2,
+    prototypes=dict(train="dino/prototypes_voc.py", copies=encoder, cost=0.2),
+    instances=dict(
+        train="dino/instances_voc.py",
+        copies={**encoder, "model.prototypes": "prototypes.model"},
+        cost=0.3,
     ),
     ipm=None,
-    seeds=dict(weights_of="prototypes", scored=True, cost=0.1),
-    masks=dict(test="dino/masks_voc.py", scored=True, cost=1),
+    seeds=dict(weights_of="instances", scored=True, cost=0.2),
+    drafts=dict(test="dino/drafts_voc.py", scored=True, corrected=True, cost=0.7),
+    decoder=dict(train="dino/decoder_voc.py", copies=encoder, cost=0.6),
+    masks=dict(
+        test="dino/relabel_voc.py",
+        copies={"model.refiners.decoder.network": "decoder.model"},
+        scored=True,
+        cost=1,
+    ),
 )
 segmenter = dict(short="dino", paper="deeplabv2-r101")

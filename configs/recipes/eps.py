@@ -1,6 +1,7 @@
 _base_ = "../_base_/recipe.py"
 
 stages = dict(
+    features=dict(test="eps/features_voc.py"),
     prototypes=dict(
         train="dino/prototypes_voc.py",
         copies={"model.backbone.of": "features.model.backbone"},
@@ -18,4 +19,5 @@ stages = dict(
     seeds=dict(weights_of="classifier", scored=True, cost=dict(short=9, paper=2500)),
     masks=dict(test="eps/masks_{schedule}_voc.py", scored=True, cost=1),
 )
+needs_background = True
 segmenter = dict(short="deeplabv2-r50", paper="deeplabv2-r101")

@@ -4,7 +4,7 @@ In a config: `custom_imports = dict(imports=["ipm_wsss.register"])`.
 """
 
 # ruff: noqa: F401
-from .datasets import augmentation, features, loading, sampler, tagged
+from .datasets import augmentation, features, loading, pixels, sampler, tagged
 from .engine import (
     closed_form_loop,
     concurrent_loop,
@@ -20,8 +20,10 @@ from .engine import (
 from .evaluation import metric
 from .models import (
     affinity_network,
+    blended_seeds,
     cam_classifier,
     deeplabv2,
+    detail_segmentor,
     edge_network,
     eps_classifier,
     feature_extractor,
@@ -29,10 +31,20 @@ from .models import (
     patch_segmentor,
     seam_classifier,
 )
-from .models.backbones import dinov2, resnet, resnet38, stored
+from .models.backbones import dinov2, resnet, resnet38, stored, timm_vit
 from .models.heads import affinity as affinity_head
-from .models.heads import cam, eps, irnet, patch_mlp, prototypes, seam, three_branch
+from .models.heads import (
+    cam,
+    detail,
+    eps,
+    instances,
+    irnet,
+    patch_mlp,
+    prototypes,
+    seam,
+    three_branch,
+)
 from .models.heads import deeplabv2 as deeplabv2_head
 from .models.losses import ipm as ipm_losses
 from .models.necks import ipm
-from .refiners import affinity, chain, confident, crf, walk
+from .refiners import affinity, chain, confident, crf, decoder, walk

@@ -54,6 +54,7 @@ class Cam:
     image_size: Size
     features: Tensor | None = None  # [C, h', w'] from a frozen backbone, for refiners; not stored
     difference: Tensor | None = None  # [h, w]: what IPM added or took away, for the report
+    clues: dict[str, Tensor] = field(default_factory=dict)  # by which a run judges its own masks
 
     def to(self, device: torch.device, **options: Any) -> Cam:
         moved = {
@@ -68,5 +69,9 @@ class Cam:
 class Patches:
     """What a frozen backbone sees in an image, on a grid that spans all of it."""
 
-    features: Tensor  # [..., C, h, w], each of unit length
+    levels: tuple[Tensor, ...]  # [..., C, h, w] from shallow to deep; a feature has unit length
     attention: Tensor  # [..., h, w]: where the class token looks, a guess at where objects are
+
+    @property
+    def features(self) -> Tensor:
+        return self.levels[-1]

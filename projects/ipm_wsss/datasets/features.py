@@ -12,16 +12,22 @@ from .loading import input_folder, made_earlier, stored_mask
 
 @TRANSFORMS.register_module()
 class LoadFeatures(BaseTransform):
-    """What a frozen backbone saw, from the input `features`. If `optional`, there need be none."""
+    """What a frozen backbone saw, from the input `features`. If `optional`, there need be none.
 
-    def __init__(self, folder: str | None = None, optional: bool = False) -> None:
-        self.folder, self.optional = folder, optional
+    That is its last level or, with `all_levels`, all of them one after the other.
+    """
+
+    def __init__(
+        self, folder: str | None = None, optional: bool = False, all_levels: bool = False
+    ) -> None:
+        self.folder, self.optional, self.all_levels = folder, optional, all_levels
 
     def transform(self, results: dict) -> dict:
         if self.optional and not (self.folder or "features" in results.get("inputs", ())):
             return results
         folder = input_folder(results, "features", self.folder)
-        patches, size = read_patches(made_earlier(patches_path(folder, results["image_id"])))
+        path = made_earlier(patches_path(folder, results["image_id"]))
+        patches, size = read_patches(path, self.all_levels)
         return dict(results, features=patches.features, attention=patches.attention, ori_shape=size)
 
 

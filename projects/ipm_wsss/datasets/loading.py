@@ -13,6 +13,7 @@ from mmseg.registry import TRANSFORMS
 from PIL import Image
 
 from ..errors import InputError
+from ..ops.windows import zoom_of
 from ..ranges import Count
 from ..store.cams import cam_path, read_cam
 from ..store.images import Pixels, read_photo
@@ -21,21 +22,28 @@ from ..store.patches import patches_path, read_patches
 from ..store.saliency import SaliencyFolder, read_saliency
 from .augmentation import rescale, resize_mask
 
+_CARRIED = ("features", "attention", "seeds", "pixel_areas", "original")
+
 
 @TRANSFORMS.register_module()
 class LoadPhoto(BaseTransform):
-    """The image as displayed, in MMSegmentation's BGR order, shrunk to `max_side` if larger."""
+    """The image as displayed, in MMSegmentation's BGR order, shrunk to `max_side` if larger.
 
-    def __init__(self, max_side: Count = 512) -> None:
-        self.max_side = max_side
+    Where the data set has a `tile`, that limit is for each tile, unless the image is `whole`.
+    """
+
+    def __init__(self, max_side: Count = 512, whole: bool = False) -> None:
+        self.max_side, self.whole = max_side, whole
 
     def transform(self, results: dict) -> dict:
+        tile = None if self.whole else results.get("tile")
         if not results.get("img_path"):  # MMSegmentation's inference functions may pass an array
             image, size = results["img"], results["img"].shape[:2]
+            results["original"] = image
         else:
-            image, size = read_photo(Path(results["img_path"]), self.max_side)
+            image, size = read_photo(Path(results["img_path"]), None if tile else self.max_side)
         results.update(img=image, ori_shape=size, img_shape=image.shape[:2], seg_fields=[])
-        rescale(results, min(1, self.max_side / max(image.shape[:2])))
+        rescale(results, min(1, self.max_side * zoom_of(size, tile) / max(image.shape[:2])))
         if results.get("img_path"):
             results["img"] = cv2.cvtColor(results["img"], cv2.COLOR_RGB2BGR)
         return results
@@ -75,8 +83,10 @@ class LoadSaliency(BaseTransform):
 class LoadSeeds(BaseTransform):
     """The Cam in the input `seeds`. It carries the input `features`, if there is one."""
 
-    def __init__(self, folder: str | None = None, features: str | None = None) -> None:
-        self.folder, self.features = folder, features
+    def __init__(
+        self, folder: str | None = None, features: str | None = None, all_levels: bool = False
+    ) -> None:
+        self.folder, self.features, self.all_levels = folder, features, all_levels
 
     def transform(self, results: dict) -> dict:
         image_id = results["image_id"]
@@ -87,7 +97,7 @@ class LoadSeeds(BaseTransform):
             raise InputError(f"{path} was made for other tags or another image. Make it again.")
         if features := self.features or results.get("inputs", {}).get("features"):
             stored = made_earlier(patches_path(Path(features), image_id))
-            cam = replace(cam, features=read_patches(stored)[0].features)
+            cam = replace(cam, features=read_patches(stored, self.all_levels)[0].features)
         return dict(results, seeds=cam)
 
 
@@ -105,7 +115,7 @@ class PackTaggedInputs(PackSegInputs):
     def transform(self, results: dict) -> dict:
         packed = super().transform(results)
         sample = packed["data_samples"]
-        sample.set_data({k: results[k] for k in ("features", "attention", "seeds") if k in results})
+        sample.set_data({key: results[key] for key in _CARRIED if key in results})
         if "saliency" in results:
             sample.saliency = PixelData(data=torch.tensor(results["saliency"][None].copy()))
         if "inputs" not in packed:

@@ -9,7 +9,9 @@ from .iou import Score, count_pixels, summarise
 from .truth import masks_in, pngs_in
 
 
-def score_folders(predicted: Path, truth: Path, classes: Sequence[str], has_background: bool = True) -> Score:
+def score_folders(
+    predicted: Path, truth: Path, classes: Sequence[str], has_background: bool = True
+) -> Score:
     """Scores the masks that both folders have under one name."""
     ours = pngs_in(predicted)
     true = masks_in(truth, ours)

@@ -23,7 +23,9 @@ class Score(TypedDict):
     images: int
 
 
-def count_pixels(predicted: Pixels, truth_file: Path, num_classes: int, has_background: bool = True) -> Counts:
+def count_pixels(
+    predicted: Pixels, truth_file: Path, num_classes: int, has_background: bool = True
+) -> Counts:
     """255 in the truth is left out, as is 0 without a background. A predicted 255 is a miss."""
     truth = read_mask(truth_file)
     if truth.shape != predicted.shape:

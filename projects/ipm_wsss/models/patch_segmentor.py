@@ -55,9 +55,12 @@ class PatchSegmentor(CrfSegmentor):
         losses = self.decode_head.loss_by_feat(logits.float(), data_samples)
         return add_prefix(losses, "decode")
 
+    def stored_logits(self, image: Tensor, sample: SegDataSample) -> Tensor:
+        return self.decode_head((sample.features[None],))[0]
+
     def _sample_logits(self, image: Tensor, sample: SegDataSample) -> Tensor:
         if "features" in sample and self.test_cfg.mode == "whole" and not self.test_cfg.mirror:
-            return self.decode_head((sample.features[None],))[0]
+            return self.possible(self.stored_logits(image, sample))
         return super()._sample_logits(image, sample)
 
 

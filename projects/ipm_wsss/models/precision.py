@@ -19,6 +19,11 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and probe is not None and probe()
 
 
+def bfloat16_is_on() -> bool:
+    """On the CPU, in this thread."""
+    return (torch.ones(1, 1) @ torch.ones(1, 1)).dtype == torch.bfloat16
+
+
 def autocast(precision: str, device: torch.device) -> torch.autocast:
     """The context for a network's forward pass. Losses and maps stay outside, in float32."""
     if precision not in get_args(Precision):

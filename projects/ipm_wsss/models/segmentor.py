@@ -8,12 +8,14 @@ from mmseg.models.segmentors import EncoderDecoder
 from mmseg.structures import SegDataSample
 from torch import Tensor
 
-from ..ops.crf import CrfSettings, dense_crf
 from ..ops.maps import best_labels, resize, shrink_photo
+from ..ops.snap import SnapSettings, snap_to_edges
 from ..ranges import Count, NonNegative
 from .base import Samples, set_mask
+from .tiled import predict_in_tiles
 
 _CONTENDER_LOG_ODDS = -3.0
+_IMPOSSIBLE = -1e4
 _FLIPPED_AXES = dict(horizontal=(-1,), vertical=(-2,), diagonal=(-2, -1))
 
 
@@ -22,9 +24,11 @@ class SegmentorSettings(TypedDict, total=False):
     crop_size: tuple[Count, Count]
     stride: tuple[Count, Count]
     mirror: NonNegative | None  # the relative size of a mirrored copy whose logits are averaged in
-    crf: CrfSettings | None
+    crf: SnapSettings | None
     crf_side: Count  # a larger image is shrunk to this for the CRF
     logits: bool  # whether results carry `seg_logits`, which is large: every class at full size
+    tile: Count | None  # a larger image is predicted in windows of this side
+    has_background: bool  # without one, 0 is never predicted
 
 
 class CrfSegmentor(EncoderDecoder):
@@ -32,18 +36,29 @@ class CrfSegmentor(EncoderDecoder):
 
     def __init__(self, test_cfg: SegmentorSettings | None, **arguments: object) -> None:
         defaults = dict(mode="whole", mirror=None, crf=None, crf_side=512, logits=True)
+        defaults |= dict(tile=None, has_background=True)
         super().__init__(test_cfg=ConfigDict(defaults | dict(test_cfg or {})), **arguments)
         if self.test_cfg.mode == "slide" and not {"crop_size", "stride"} <= self.test_cfg.keys():
             raise ValueError("test_cfg.mode=slide needs a crop_size and a stride")
 
     def _forward(self, inputs: Tensor, data_samples: Samples | None = None) -> Tensor:
-        logits = self.view_logits(inputs)
+        logits = self.possible(self.view_logits(inputs))
         if not self.test_cfg.mirror:
             return logits
         percent = round(100 * self.test_cfg.mirror)  # whole numbers keep exported sizes variable
         size = [(side * percent + 99) // 100 for side in inputs.shape[-2:]]
         copy = F.interpolate(inputs.flip(-1), size, mode="bicubic", antialias=True)
         return (logits + resize(self.view_logits(copy).flip(-1), logits.shape[-2:])) / 2
+
+    def possible(self, logits: Tensor) -> Tensor:
+        """[..., classes, h, w], where the background cannot win unless there is one."""
+        if self.test_cfg.has_background:
+            return logits
+        return F.pad(logits[..., 1:, :, :], (0, 0, 0, 0, 1, 0), value=_IMPOSSIBLE)
+
+    def colours_of(self, inputs: Tensor) -> Tensor:
+        """From 0 to 255 again."""
+        return inputs * self.data_preprocessor.std + self.data_preprocessor.mean
 
     def encode_decode(self, inputs: Tensor, batch_img_metas: list[dict]) -> Tensor:
         return resize(self._forward(inputs), (inputs.shape[-2], inputs.shape[-1]))
@@ -60,18 +75,30 @@ class CrfSegmentor(EncoderDecoder):
         return marginals.clamp_min(1e-12).log()
 
     def predict(self, inputs: Tensor, data_samples: Samples | None = None) -> Samples:
-        if self.test_cfg.logits or data_samples is None:
+        if data_samples is None or (self.test_cfg.logits and not self.test_cfg.tile):
             return super().predict(inputs, data_samples)
         for image, sample in zip(inputs, data_samples, strict=True):
             left, right, top, bottom = sample.get("img_padding_size", (0, 0, 0, 0))
             image = image[:, top : image.shape[1] - bottom, left : image.shape[2] - right]
-            logits = self._sample_logits(image, sample)
-            values, probs = self._contenders(image, logits)
-            if sample.get("flip"):
-                probs = probs.flip(_FLIPPED_AXES[sample.flip_direction])
-            sample.class_scores = (values, probs)
-            set_mask(sample, best_labels(values, probs, sample.ori_shape))
+            tile = self.test_cfg.tile or self.tile_for(image, sample)
+            if tile and tile < max(sample.ori_shape):
+                mask, sample.class_scores = predict_in_tiles(self, sample, tile, max(image.shape))
+            else:
+                values, probs = self.class_scores(image, sample)
+                if sample.get("flip"):
+                    probs = probs.flip(_FLIPPED_AXES[sample.flip_direction])
+                sample.class_scores = (values, probs)
+                mask = best_labels(values, probs, sample.ori_shape)
+            set_mask(sample, mask)
         return data_samples
+
+    def tile_for(self, image: Tensor, sample: SegDataSample) -> int | None:
+        """The side of the windows that the image needs, where `test_cfg` gives none."""
+        return None
+
+    def class_scores(self, image: Tensor, sample: SegDataSample) -> tuple[Tensor, Tensor]:
+        """The mask values that may be in the image, and their coarse probabilities."""
+        return self._contenders(image, self._sample_logits(image, sample))
 
     def _sample_logits(self, image: Tensor, sample: SegDataSample) -> Tensor:
         return self._coarse_logits(image[None], [sample.metainfo])[0]
@@ -86,8 +113,7 @@ class CrfSegmentor(EncoderDecoder):
         values, scores = near.nonzero()[:, 0], logits[near]
         if self.test_cfg.crf is None:
             return values, scores.softmax(dim=0)
-        colours = image * self.data_preprocessor.std + self.data_preprocessor.mean
-        photo = colours.round().clamp(0, 255).byte().permute(1, 2, 0)
+        photo = self.colours_of(image).round().clamp(0, 255).byte().permute(1, 2, 0)
         photo = shrink_photo(photo, self.test_cfg.crf_side)
-        probs = resize(scores, (photo.shape[0], photo.shape[1])).softmax(dim=0)
-        return values, dense_crf(photo, probs, **self.test_cfg.crf)
+        scores = resize(scores, (photo.shape[0], photo.shape[1]))
+        return values, snap_to_edges(photo, scores, **self.test_cfg.crf)

@@ -10,7 +10,6 @@ from functools import cache
 from typing import Any
 
 from ..store.files import digest, digest_of_file
-from ..store.run import MASKS
 from ..store.saliency import SaliencyFolder
 from ..store.shelf import Made
 from ..store.weights import locate_weights
@@ -64,7 +63,7 @@ def wanted_records(
             own["the tags"] = [r.tags for r in records]
         if stage.action == "train":
             shared["the classes"] = key_of(collection.classes)
-        if stage.name == MASKS:
+        if stage.corrected:
             own["the corrections"] = [corrections.get(r.id) for r in records]
         for name, folder in stage.given.items():
             maps = SaliencyFolder(folder)

@@ -1,6 +1,7 @@
 """From a recipe and the user's choices to the stages' configs."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -41,6 +42,11 @@ def plan(choices: Choices, goals: Collection[str] = (MASKS, VALIDATION)) -> list
     return [stage for stage in stages.values() if stage.name in needed]
 
 
+def takes_tiles(choices: Choices) -> bool:
+    stages = plan(replace(choices, tile=None))
+    return all(stage.config.get("takes_tiles") for stage in stages)
+
+
 def unused_options(choices: Choices) -> set[str]:
     return _all_stages(choices)[1]
 
@@ -72,6 +78,8 @@ def _all_stages(choices: Choices) -> tuple[dict[str, Stage], set[str]]:
         config.randomness.seed = choices.seed
         if choices.saliency and "saliency_dir" in config:
             config.saliency_dir = str(Path(choices.saliency).absolute())
+        if choices.tile:
+            _use_tiles(config, choices.tile)
         copy(config, copies)
         # A cache and its readers must have one backbone, whatever the options say.
         caches = {each for each in entries if entries[each].get("cache")}
@@ -87,9 +95,17 @@ def _all_stages(choices: Choices) -> tuple[dict[str, Stage], set[str]]:
                 raise InputError(f"{name}.{target} must equal {source}. Change that one instead.")
         cost = entry.cost[schedule] if isinstance(entry.cost, dict) else entry.cost
         marks = {key: entry[key] for key in ("scored", "cache", "note") if key in entry}
-        return Stage(name, action, config, cost, **marks)
+        corrected = name == MASKS or entry.get("corrected", False)
+        return Stage(name, action, config, cost, corrected=corrected, **marks)
 
     return {name: stage_of(name) for name in entries}, choices.options.keys() - used
+
+
+def _use_tiles(config: Config, tile: int) -> None:
+    config.tile = tile
+    if "decode_head" in config.model:  # a segmentor encodes each window itself
+        config.model.test_cfg = dict(config.model.get("test_cfg") or {}, tile=tile)
+        config.test_dataloader.dataset.pop("inputs", None)
 
 
 def _config_of(
@@ -114,6 +130,11 @@ def _entries(choices: Choices) -> dict[str, Any]:
     if choices.schedule_name not in _NETS:
         raise unknown("schedule", choices.schedule_name, _NETS)
     recipe = read_config(recipes[choices.recipe_name])
+    if choices.no_background and recipe.get("needs_background"):
+        raise InputError(
+            f"The recipe {choices.recipe_name} learns from saliency, which needs a background. "
+            "Choose another recipe, or give --with-background."
+        )
     segmenter = choices.segmenter or recipe.segmenter[choices.schedule_name]
     if segmenter not in recipe.segmenters:
         raise unknown("segmenter", segmenter, recipe.segmenters)

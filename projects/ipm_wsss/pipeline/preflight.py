@@ -21,11 +21,12 @@ from ..engine.config import changed, fit_to_classes
 from ..engine.settings import import_modules
 from ..engine.wiring import dataset_of, weights_read
 from ..errors import InputError
+from ..ops.windows import zoom_of
 from ..store.saliency import SaliencyFolder
 from ..store.shelf import WEIGHTS_FILE
 from ..store.weights import write_checkpoint
 from ..store.workshop import Workshop
-from ..structures import Collection
+from ..structures import Collection, Size
 from .jobs import Job
 from .stage import Stage
 
@@ -49,7 +50,11 @@ def check_stages(stages: Sequence[Stage], collection: Collection, nproc: int) ->
 
 
 def check_jobs(
-    jobs: Sequence[Job], also: Sequence[Stage], collection: Collection, shop: Workshop
+    jobs: Sequence[Job],
+    also: Sequence[Stage],
+    collection: Collection,
+    sizes: Mapping[str, Size],
+    shop: Workshop,
 ) -> int:
     """Rehearse each, and the stages `also`. Returns the bytes that the jobs will need at most."""
     working = [job for job in jobs if job.records]
@@ -61,7 +66,7 @@ def check_jobs(
             sources = {each: folders.get(each, shop.current.folder(each)) for each in reads}
             with _trial(name):
                 model = _rehearse(job.stage, collection, sources)
-            needed += _bytes_for(job, model)
+            needed += _bytes_for(job, model, sizes)
             if any(name in each.stage.reads_weights_of for each in working):
                 folders[name] = Path(scratch, name)  # untrained, but of the right shapes
                 write_checkpoint(folders[name] / WEIGHTS_FILE, model.state_dict())
@@ -126,7 +131,7 @@ def _trial(stage: str) -> Iterator[None]:
         logging.disable(silenced)
 
 
-def _bytes_for(job: Job, model: Any) -> int:
+def _bytes_for(job: Job, model: Any, sizes: Mapping[str, Size]) -> int:
     if job.stage.action == "train":
         # At worst two points to resume from, each with two numbers of the optimiser's a weight.
         return 8 * sum(p.numel() * (3 if p.requires_grad else 1) for p in model.parameters())
@@ -134,4 +139,6 @@ def _bytes_for(job: Job, model: Any) -> int:
         return _BYTES_AN_IMAGE * len(job.records)
     size = 4 if job.stage.config.test_output.get("exact") else 1
     backbone = model.backbone
-    return backbone.patches * (size * backbone.level_channels[-1] + 8) * len(job.records)
+    tile = job.stage.config.get("tile")
+    views = sum(zoom_of(sizes[record.id], tile) ** 2 for record in job.records)
+    return round(backbone.patches * (size * sum(backbone.level_channels) + 8) * views)

@@ -25,6 +25,7 @@ class Stage:
     cost: float
     scored: bool = False
     cache: bool = False
+    corrected: bool = False
     note: str = ""
 
     @property

@@ -1,9 +1,10 @@
 """Reads and checks everything that a run will need. It changes nothing on the disk."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import median
 
 from ..datasets.check import check_images
 from ..datasets.class_order import keeping_values
@@ -18,14 +19,17 @@ from ..store.corrections import Corrections
 from ..store.listing import LISTING_FILE, read_listing
 from ..store.run import CLASSES_FILE, CORRECTIONS, MASKS, SEGMENTER, VALIDATION
 from ..store.workshop import Workshop
-from ..structures import Collection
+from ..structures import Collection, Size
 from . import format1
 from .choices import Choices
 from .fingerprint import photo_digests, wanted_records, weights_digests
 from .jobs import Job, jobs_left
-from .plan import plan, takes_saliency
+from .plan import plan, takes_saliency, takes_tiles
 from .preflight import check_jobs, check_stages
 from .stage import Stage
+
+_LARGEST_PHOTO = 64e6  # pixels. What is larger is a scan or a map, and is tiled unasked
+_USUAL_TILE = 2048
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,10 @@ def survey(
     collection = sparing(collection, choices.val or 0)
     known = {*true_masks, *collection.held_out_tags, *collection.spared}
     can_validate = any(record.id in known for record in judged_on(collection))
-    stages = plan(choices, {until} if until else {MASKS, VALIDATION if can_validate else SEGMENTER})
+    stages = plan(
+        _with_tile(choices, sizes.values()),
+        {until} if until else {MASKS, VALIDATION if can_validate else SEGMENTER},
+    )
     check_stages(stages, collection, nproc)
 
     photos, of_weights = photo_digests(collection), weights_digests(stages)
@@ -69,8 +76,20 @@ def survey(
     # Such an option changes a training's saved config, and so `predict`, without making a job.
     retuned = any("test_cfg" in key for key in typed.options)
     also = [stage for stage in stages if retuned and stage.action == "train"]
-    needed = check_jobs(list(jobs.values()), also, collection, shop)
+    needed = check_jobs(list(jobs.values()), also, collection, sizes, shop)
     return Survey(data, choices, collection, photos, true_masks, corrections, stages, jobs, needed)
+
+
+def _with_tile(choices: Choices, sizes: Iterable[Size]) -> Choices:
+    huge = median(height * width for height, width in sizes) > _LARGEST_PHOTO
+    if (choices.tile or huge) and takes_tiles(choices):
+        return replace(choices, tile=choices.tile or _USUAL_TILE)
+    if choices.tile:
+        raise InputError(
+            "Only the dino recipes with their own segmenter learn from tiles. Give --tile 0 here; "
+            "`predict --tile` works with every segmenter."
+        )
+    return choices
 
 
 def _recalled(typed: Choices, remembered: dict, data: Path) -> Choices:
@@ -90,6 +109,7 @@ def _read(data: Path, choices: Choices, typed: Choices) -> Collection:
         return read_collection(data, choices.path("tags"), skipped, choices.reading)
     except InputError as error:
         names = [n for n in ("tags", *READ_OPTIONS) if getattr(choices, n) != getattr(typed, n)]
+        names = [name for name in names if name != "no_background"]  # its error names the remedy
         if not names:
             raise
         options = ", ".join(f"--{n.replace('_', '-').replace('columns', 'column')}" for n in names)

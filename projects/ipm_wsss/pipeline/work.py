@@ -69,6 +69,6 @@ class Worker:
             config.model.test_cfg = dict(config.model.test_cfg or {}, logits=False)
         if stage.output == "cams":
             config.model.test_cfg = dict(config.model.get("test_cfg") or {}, mask=False)
-        if stage.name == MASKS:
+        if stage.corrected:
             config.test_output.corrections = list(self.corrections.files().items())
         return config

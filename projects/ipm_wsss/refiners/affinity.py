@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
@@ -21,6 +22,8 @@ class FeatureAffinityRefiner(nn.Module):
     def forward(self, image: Tensor, cam: Cam) -> Cam:
         assert cam.features is not None, "give LoadSeeds the folder of the `features`"
         grid = (cam.features.shape[1], cam.features.shape[2])
-        scores = average_over_like(resize(cam.scores, grid), cam.features, self.temperature)
+        units = F.normalize(cam.features, dim=0)  # there may be several levels
+        scores = average_over_like(resize(cam.scores, grid), units, self.temperature)
         background = resize(cam.background, grid) if cam.background.ndim else cam.background
-        return replace(cam, scores=normalise(scores), background=background)
+        peaks = cam.scores.amax(dim=(1, 2), keepdim=True)  # under 1 in a tile without the object
+        return replace(cam, scores=normalise(scores) * peaks, background=background)

@@ -10,12 +10,14 @@ import torch
 from torch import Tensor
 
 
-def read_tensors(path: Path) -> dict[str, Tensor]:
-    """`np.load` takes twice as long, because it evaluates each array's header as Python."""
+def read_tensors(path: Path, skip: tuple[str, ...] = ()) -> dict[str, Tensor]:
+    """All whose names do not start with one of `skip`.
+
+    `np.load` takes twice as long, because it evaluates each array's header as Python.
+    """
     with ZipFile(BytesIO(path.read_bytes())) as archive:
-        return {
-            name.removesuffix(".npy"): _tensor(archive.read(name)) for name in archive.namelist()
-        }
+        names = (name for name in archive.namelist() if not name.startswith(skip))
+        return {name.removesuffix(".npy"): _tensor(archive.read(name)) for name in names}
 
 
 def _tensor(content: bytes) -> Tensor:

@@ -9,6 +9,8 @@ from ..structures import Cam
 from .arrays import read_tensors
 from .files import atomic, reading
 
+_CLUE = "clue_"
+
 
 def cam_path(folder: Path, image_id: str) -> Path:
     return folder / f"{image_id}.npz"
@@ -23,6 +25,7 @@ def write_cam(path: Path, cam: Cam) -> None:
     )
     if cam.difference is not None:
         arrays["difference"] = (cam.difference * 127).round().char()
+    arrays |= {_CLUE + name: clue.half() for name, clue in cam.clues.items()}
     with atomic(path) as file:
         plain: dict = {name: tensor.cpu().numpy() for name, tensor in arrays.items()}
         np.savez_compressed(file, **plain)
@@ -38,4 +41,5 @@ def read_cam(path: Path) -> Cam:
             background=arrays["background"],
             image_size=(height, width),
             difference=arrays["difference"] / 127 if "difference" in arrays else None,
+            clues={n.removeprefix(_CLUE): x.float() for n, x in arrays.items() if _CLUE in n},
         )

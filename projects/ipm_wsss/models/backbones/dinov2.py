@@ -1,18 +1,18 @@
 """DINOv2 (Oquab et al.; registers by Darcet et al.), frozen, as a dense feature extractor."""
 
 import re
+from collections.abc import Sequence
 
 import torch
 import torch.nn.functional as F
-from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from ...errors import unknown
-from ...ops.maps import patch_grid
-from ...ranges import Count, Whole
+from ...ranges import Count, Share, Whole
 from ...store.weights import load_weights
-from ...structures import Patches, Size
+from ...structures import Size
+from .encoder import PatchEncoder, class_attention
 
 PATCH = 14
 
@@ -36,15 +36,16 @@ _HUB_NAMES = {
 
 
 @MODELS.register_module()
-class DinoV2(BaseModule):
-    """Its one level is the last layer's patch features, each of unit length.
+class DinoV2(PatchEncoder):
+    """`PatchEncoder` explains `patches` and `depths`.
 
     Args:
         size: small, base, large or giant; or (width, depth, MLP width, gated).
         weights: `hf://owner/name` or a file, with Transformers' keys. None leaves it random.
         registers: 4 for the `dinov2-with-registers-*` weights.
-        patches: Every image is resized to about this many, so all cost the same.
     """
+
+    patch_size = PATCH
 
     def __init__(
         self,
@@ -52,13 +53,14 @@ class DinoV2(BaseModule):
         weights: str | None = None,
         registers: Whole = 0,
         patches: Count = 432,
+        depths: Sequence[Share] = (1,),
     ) -> None:
-        super().__init__()
+        super().__init__(patches, depths)
         if isinstance(size, str) and size not in _SIZES:
             raise unknown("DINOv2 size", size, _SIZES)
         width, depth, hidden, gated = _SIZES[size] if isinstance(size, str) else size
-        self.weights, self.registers, self.patches = weights, registers, patches
-        self.level_channels = (width,)
+        self.weights, self.registers = weights, registers
+        self.level_channels = (width,) * len(depths)
         self.projection = nn.Conv2d(3, width, PATCH, PATCH)
         self.cls_token = nn.Parameter(torch.zeros(1, 1, width))
         self.position_embeddings = nn.Parameter(torch.zeros(1, 1 + _TRAINED_GRID**2, width))
@@ -72,26 +74,14 @@ class DinoV2(BaseModule):
         if self.weights is not None:
             load_weights(self, self.weights, may_drop=("mask_token",), rename=_our_name)
 
-    def forward(self, images: Tensor) -> tuple[Tensor]:
-        return (self.encode(images).features,)
-
-    def encode(self, images: Tensor) -> Patches:
-        """Normalised RGB [B, 3, H, W] -> features [B, C, h, w] and attention [B, h, w]."""
-        rows, columns = patch_grid((images.shape[-2], images.shape[-1]), self.patches)
-        size = (rows * PATCH, columns * PATCH)
-        images = F.interpolate(images, size, mode="bicubic", antialias=True)
-        tokens = self._embed(images, (rows, columns))
-        for block in self.blocks:
+    def transform(self, tokens: Tensor) -> tuple[Tensor, ...]:
+        first, ends, levels = 1 + self.registers, self.level_blocks(len(self.blocks)), []
+        for index, block in enumerate(self.blocks):
             tokens, query, keys = block(tokens)
-        first = 1 + self.registers
-        attention = (query.float() * keys).sum(dim=-1).div(_HEAD_WIDTH**0.5).softmax(dim=-1)
-        features = F.normalize(self.layernorm(tokens[:, first:]).float(), dim=-1)
-        return Patches(
-            features.unflatten(1, (rows, columns)).permute(0, 3, 1, 2),
-            attention[..., first:].mean(dim=1).unflatten(1, (rows, columns)),
-        )
+            levels += [self.layernorm(tokens[:, first:]) for end in ends if end == index]
+        return *levels, class_attention(query, keys)[:, first:]
 
-    def _embed(self, images: Tensor, grid: Size) -> Tensor:
+    def embed(self, images: Tensor, grid: Size) -> Tensor:
         own, trained = self.position_embeddings[:, :1], self.position_embeddings[:, 1:]
         trained = trained.unflatten(1, (_TRAINED_GRID, _TRAINED_GRID)).permute(0, 3, 1, 2)
         # The weights with registers were trained with antialiasing here, the others without.
@@ -101,20 +91,14 @@ class DinoV2(BaseModule):
         return torch.cat([*(x.expand(images.shape[0], -1, -1) for x in leading), patches], dim=1)
 
 
-class _Linear(nn.Linear):
-    def forward(self, tokens: Tensor) -> Tensor:
-        # As a convolution: on AMD's CPUs oneDNN is 1.4 times as fast as MKL's matrix product.
-        image = tokens[:, :, None].permute(0, 3, 1, 2)
-        return F.conv2d(image, self.weight[..., None, None], self.bias).permute(0, 2, 3, 1)[:, :, 0]
-
-
 class _Block(nn.Module):
     def __init__(self, width: int, hidden: int, gated: bool) -> None:
         super().__init__()
         self.gated = gated
         self.norm1, self.norm2 = (nn.LayerNorm(width, eps=1e-6) for _ in range(2))
-        self.query, self.key, self.value, self.dense = (_Linear(width, width) for _ in range(4))
-        self.expand, self.contract = _Linear(width, hidden * (1 + gated)), _Linear(hidden, width)
+        self.query, self.key, self.value, self.dense = (nn.Linear(width, width) for _ in range(4))
+        self.expand = nn.Linear(width, hidden * (1 + gated))
+        self.contract = nn.Linear(hidden, width)
         self.layer_scale1, self.layer_scale2 = (nn.Parameter(torch.ones(width)) for _ in range(2))
 
     def forward(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -1,0 +1,9 @@
+# The segmenter's head, trained on the drafts and without a backbone. relabel_voc.py uses it.
+_base_ = "segmenter_voc.py"
+
+train_output = "decoder"
+
+model = dict(
+    backbone=dict(_delete_=True, type="StoredFeatures", of=_base_.backbone, all_levels=True)
+)
+train_dataloader = dict(dataset=dict(inputs=dict(masks="drafts")))

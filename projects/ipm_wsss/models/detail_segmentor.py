@@ -1,0 +1,47 @@
+"""A `DetailHead` on a frozen backbone, as an MMSegmentation segmentor."""
+
+import torch
+import torch.nn.functional as F
+from mmseg.registry import MODELS
+from mmseg.structures import SegDataSample
+from mmseg.utils import add_prefix
+from torch import Tensor
+
+from ..ops.colours import COLOUR_CHANNELS, colour_features
+from .base import Samples
+from .patch_segmentor import PatchSegmentor
+from .precision import autocast
+
+DETAIL_SIDE = 256  # of the longer side of the photo that the head sees
+
+
+@MODELS.register_module()
+class DetailSegmentor(PatchSegmentor):
+    """It trains on what `SamplePixels` draws from stored features."""
+
+    def view_logits(self, inputs: Tensor) -> Tensor:
+        return self._decoded(self.extract_feat(inputs), inputs)
+
+    def loss(self, inputs: Tensor, data_samples: Samples) -> dict[str, Tensor]:
+        with autocast(self.precision, inputs.device):
+            logits = self.decode_head((inputs[:, :-COLOUR_CHANNELS], inputs[:, -COLOUR_CHANNELS:]))
+        return add_prefix(self.decode_head.loss_by_feat(logits.float(), data_samples), "decode")
+
+    def decode(
+        self, levels: tuple[Tensor, ...], rgb: Tensor, values: Tensor | None = None
+    ) -> Tensor:
+        """Logits for photos [B, 3, H, W] from 0 to 255, of the mask `values` or of all."""
+        longest = torch.sym_max(torch.sym_max(*rgb.shape[-2:]), DETAIL_SIDE)
+        size = [
+            torch.sym_max(1, (2 * side * DETAIL_SIDE + longest) // (2 * longest))
+            for side in rgb.shape[-2:]
+        ]
+        colours = colour_features(F.interpolate(rgb, size, mode="bilinear", antialias=True))
+        with autocast(self.precision, rgb.device):
+            return self.decode_head((*levels, colours), values).float()
+
+    def stored_logits(self, image: Tensor, sample: SegDataSample) -> Tensor:
+        return self._decoded((sample.features[None],), image[None])[0]
+
+    def _decoded(self, levels: tuple[Tensor, ...], inputs: Tensor) -> Tensor:
+        return self.decode(levels, self.colours_of(inputs))

@@ -1,0 +1,76 @@
+"""A light decoder that takes what a thing is from the patches, and its edge from the pixels."""
+
+from collections.abc import Sequence
+
+import torch
+import torch.nn.functional as F
+from mmengine.dist import all_reduce
+from mmseg.registry import MODELS
+from torch import Tensor, nn
+
+from ...ops.colours import COLOUR_CHANNELS
+from ...ranges import Count, Share
+from ...structures import IGNORE
+from ..base import Samples
+from ..losses.reduction import global_mean
+from .pixel import PixelHead
+
+_LEAST_SHARE = 1e-6
+
+
+@MODELS.register_module()
+class DetailHead(PixelHead):
+    """Two layers on each pixel's interpolated features and its `colour_features`.
+
+    The first layer is linear, so it runs on the patches' grid and is interpolated afterwards.
+
+    Args:
+        balance: In training a pixel weighs its class's share of all pixels to the power of minus
+            this, so that a rare class is learnt at all.
+        final_balance: The power that is left of that in predictions. More finds more, and fatter.
+    """
+
+    areas: Tensor
+
+    def __init__(
+        self,
+        in_channels: Sequence[int],
+        num_classes: int,
+        channels: Count = 64,
+        balance: Share = 0.5,
+        final_balance: Share = 0.1,
+    ) -> None:
+        super().__init__(sum(in_channels), num_classes, loss_upsampling=1, balance=balance)
+        self.gain, self.final_balance = in_channels[-1] ** 0.5, final_balance
+        self.patches = nn.Conv2d(sum(in_channels), channels, 1)
+        self.colours = nn.Conv2d(COLOUR_CHANNELS, channels, 1, bias=False)
+        self.classes = nn.Conv2d(channels, num_classes, 1)
+        self.register_buffer("areas", torch.zeros(num_classes))
+
+    def forward(self, inputs: Sequence[Tensor], values: Tensor | None = None) -> Tensor:
+        """The levels, and last the colours -> logits on their grid, for `values` or all classes."""
+        *levels, colours = (each.contiguous(memory_format=torch.channels_last) for each in inputs)
+        features = levels[0] if len(levels) == 1 else torch.cat(levels, dim=1)
+        coarse = F.conv2d(features, self.patches.weight * self.gain, self.patches.bias)
+        hidden = self.colours(colours)
+        hidden += F.interpolate(coarse, colours.shape[-2:], mode="bilinear")
+        weight, bias = self.classes.weight, self.classes.bias
+        if not self.training:
+            bias = bias + (self.balance - self.final_balance) * self._shares().log()
+        rows = slice(None) if values is None else values
+        return F.conv2d(hidden.relu_(), weight[rows], bias[rows])
+
+    def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: Samples) -> dict[str, Tensor]:
+        """For what `SamplePixels` drew."""
+        labels = self._stack_batch_gt(batch_data_samples)[:, 0]
+        areas = torch.stack([sample.pixel_areas for sample in batch_data_samples])
+        areas, labels = areas * (labels != IGNORE), labels * (labels != IGNORE)
+        added = torch.zeros_like(self.areas).index_add(0, labels.flatten(), areas.flatten())
+        all_reduce(added)
+        self.areas += added
+        weights = areas * self._shares()[labels] ** -self.balance
+        errors = F.cross_entropy(seg_logits, labels, reduction="none")
+        return dict(loss_ce=global_mean((errors * weights).sum(), weights.sum()))
+
+    def _shares(self) -> Tensor:
+        return (self.areas / self.areas.sum().clamp_min(_LEAST_SHARE)).clamp_min(_LEAST_SHARE)
