@@ -1,0 +1,1 @@
+"""Regions and outlines of masks, as plain functions on arrays. Nothing here imports torch."""
