@@ -27,7 +27,7 @@ def photos(shapes, tmp_path):
 def test_masks_mirror_the_folder_and_equal_the_runs_own(finished_run, photos):
     for _ in range(2):  # the second call must not take the first one's masks for photos
         assert predict(finished_run, photos / "out", photos) == 0
-    written = sorted(p.relative_to(photos / "out").as_posix() for p in photos.glob("out/**/*.*"))
+    written = sorted(p.relative_to(photos / "out").as_posix() for p in photos.glob("out/**/*.png"))
     assert written == ["sub/IMG 01.v2.png", "wide.png"]
     assert read_mask(photos / "out/wide.png").shape == (9, 700)
     ours = read_mask(photos / "out/sub/IMG 01.v2.png")

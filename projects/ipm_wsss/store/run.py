@@ -39,6 +39,10 @@ class Run:
             raise InputError(f"{self.path} {state}.")
         return read_listing(self.path / LISTING_FILE)[0]
 
+    @property
+    def has_background(self) -> bool:
+        return not (self.path / LISTING_FILE).is_file() or self.collection.has_background
+
     def masked_images(self) -> Collection:
         for record in self.collection.training:
             if not self.mask_file(record.id).is_file():
