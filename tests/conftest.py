@@ -51,6 +51,14 @@ def dino_run(shapes, tmp_path_factory):
     return out
 
 
+@pytest.fixture(scope="session")
+def run_without_background(dino_run, shapes, tmp_path_factory):
+    """Its segmenter must find classes, whereas `dino_run`'s few steps may teach it to find none."""
+    out = shutil.copytree(dino_run, tmp_path_factory.mktemp("no_background") / "run")
+    assert run_dino(shapes, out, "--no-background") == 0
+    return out
+
+
 @pytest.fixture
 def own_run(dino_run, tmp_path):
     """A copy of the finished run that a test may change."""

@@ -67,6 +67,8 @@ def test_it_predicts_and_exports_unchanged(old, tmp_path):
     assert (
         main(["predict", str(old / "dino"), str(old / "data/JPEGImages"), "--out", str(out)]) == 0
     )
+    for table in ("predictions.csv", ".predictions.jsonl", ".lock"):
+        (out / table).unlink()
     assert masks_of(out) == masks_of(old / "predicted")
     for kind in ("mmseg", "coco"):
         assert (
@@ -74,7 +76,8 @@ def test_it_predicts_and_exports_unchanged(old, tmp_path):
             == 0
         )
     assert contents(tmp_path / "mmseg/dataset") == contents(old / "exported/dataset")
-    assert contents(old / "dino") == before
+    after = contents(old / "dino")
+    assert {n: c for n, c in after.items() if not n.startswith("records/outlines/")} == before
 
 
 @pytest.mark.parametrize(("name", "options"), [("dino", TINY_DINO), ("irnet", TINY_IRNET)])

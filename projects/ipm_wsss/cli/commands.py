@@ -1,6 +1,7 @@
 """What each command of `ipm-wsss` calls, and what it prints."""
 
 import json
+import sys
 from argparse import Namespace
 from dataclasses import fields
 from pathlib import Path
@@ -24,21 +25,27 @@ def run(args: Namespace) -> None:
         refiners = [] if args.refiners == "none" else _names(args.refiners)
     given: dict = vars(args) | dict(refiners=refiners, options=parse_options(args.cfg_options))
     choices = Choices(**{field.name: given[field.name] for field in fields(Choices)})
-    metrics = run(args.data, args.out, choices, args.until, args.keep_cache, args.nproc)
+    once = dict(corrections=args.corrections, overlays=args.overlays)
+    metrics = run(args.data, args.out, choices, args.until, args.keep_cache, args.nproc, **once)
     _print_results(metrics, args.out)
 
 
 def predict(args: Namespace) -> None:
+    from ..engine.config import parse_options
     from ..pipeline.predict import predict
 
-    count = predict(args.run, args.inputs, args.out, args.overlays)
-    print(f"Masks for {count} images are in {args.out}")
+    options = parse_options(args.cfg_options)
+    count = predict(args.run, args.inputs, args.out, args.overlays, args.tile, options)
+    print(f"Masks and predictions.csv for {count} images are in {args.out}")
 
 
 def export(args: Namespace) -> None:
     from ..export import export
+    from ..export.selection import Selection
 
-    export(args.run, args.format, args.out)
+    selection = Selection(args.val, args.skip_suspects, args.min_confidence)
+    for note in export(args.source, args.format, args.out, selection):
+        print(f"note: {note}", file=sys.stderr)
     print(f"Wrote {args.out}")
 
 

@@ -74,6 +74,13 @@ def _parser() -> argparse.ArgumentParser:
         action="store_true",
         help="keep the features even if they fill much of the disk",
     )
+    run.add_argument(
+        "--corrections",
+        type=Path,
+        metavar="DIR|COCO.json",
+        help="masks, scribbles or clicks as PNGs, or outlines from a labelling tool",
+    )
+    run.add_argument("--overlays", action="store_true", help="also draw each mask on its photo")
     run.add_argument("--seed", type=_within(0, 2**31 - 1), default=0, metavar="N")
     _add_training(run)
 
@@ -82,6 +89,10 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("inputs", type=Path, nargs="+", metavar="IMAGE_OR_FOLDER")
     predict.add_argument("--out", type=Path, required=True, metavar="DIR")
     predict.add_argument("--overlays", action="store_true", help="also draw each mask on its photo")
+    predict.add_argument(
+        "--tile", type=_within(1, 2**16), metavar="PIXELS", help="work on windows of that side"
+    )
+    add_cfg_options(predict, "settings of the segmenter, such as model.test_cfg.crf=None")
 
     score = add(commands.score, "per-class IoU and mIoU of masks against true ones")
     score.add_argument("predicted", type=Path, metavar="PREDICTED_DIR")
@@ -93,14 +104,24 @@ def _parser() -> argparse.ArgumentParser:
     score.add_argument("--json", action="store_true")
 
     export = add(commands.export, "write a run's segmenter or masks for other tools")
-    export.add_argument("run", type=Path, metavar="RUN")
+    export.add_argument("source", type=Path, metavar="RUN_OR_PREDICTIONS")
     export.add_argument("--format", choices=FORMATS, required=True)
     export.add_argument(
         "--out",
         type=Path,
         required=True,
         metavar="PATH",
-        help="a new folder for mmseg, else a new file",
+        help="a new folder for mmseg, yolo and huggingface, else a new file",
+    )
+    export.add_argument(
+        "--val",
+        type=float,
+        metavar="SHARE",
+        help="of the images, for validation (the run's, or 0.1)",
+    )
+    export.add_argument("--skip-suspects", action="store_true", help="leave out the suspect masks")
+    export.add_argument(
+        "--min-confidence", type=float, metavar="0..1", help="leave out the masks below it"
     )
 
     convert = add(commands.convert, "rename a checkpoint that a base method's authors released")

@@ -4,28 +4,34 @@ import shutil
 from pathlib import Path
 
 from mmengine.config import Config
-from PIL import ExifTags, Image
 
 from ..engine.trained import trained_in
 from ..errors import InputError
 from ..store.files import write_text
-from ..store.images import opened, read_photo
-from ..store.masks import PALETTE, mask_path, write_mask
+from ..store.masks import PALETTE, mask_path
 from ..store.run import Run
-from ..store.seal import is_unedited
 from ..store.shelf import WEIGHTS_FILE
-from ..structures import Collection, Record
+from ..structures import Collection
+from .source import Source
 
-_CROP = (512, 512)
+_CROP, _SCALE = (512, 512), (2048, 512)
 
 
-def write(run: Run, folder: Path, final: Path) -> None:
-    """A run that stopped at its masks gives the data set alone."""
-    collection = run.masked_images()
-    for record in collection.training:
-        _write_pair(record, run, folder / "dataset")
-    write_text(folder / "dataset.py", _dataset_config(collection, final / "dataset").pretty_text)
-    if run.has_trained():
+def write(source: Source, folder: Path, final: Path) -> None:
+    """Predictions, and a run that stopped at its masks, give the data set alone."""
+    lists: dict[str, list[str]] = {"train.txt": [], "val.txt": []}
+    for record, is_val in source.split_records():
+        name = record.id.strip()  # as MMSegmentation reads a line of its lists
+        if (mask := mask_path(folder / "dataset/masks", name)).exists():
+            raise InputError(f"{record.image} would have another photo's mask. Rename it.")
+        source.copy_mask(record, mask)
+        source.copy_photo(record, folder / "dataset/images" / f"{name}.jpg")
+        lists["val.txt" if is_val else "train.txt"].append(f"{name}\n")
+    for file, lines in lists.items():
+        write_text(folder / file, "".join(lines))
+    config = _dataset_config(source.collection, final.absolute(), bool(lists["val.txt"]))
+    write_text(folder / "dataset.py", config.pretty_text)
+    if not source.is_predicted and (run := Run(source.run)).has_trained():
         config, weights = trained_in(run)
         write_text(folder / "config.py", _inference_config(config).pretty_text)
         shutil.copyfile(weights, folder / WEIGHTS_FILE)
@@ -46,43 +52,43 @@ def _inference_config(trained: Config) -> Config:
     )
 
 
-def _dataset_config(collection: Collection, root: Path) -> Config:
+def _dataset_config(collection: Collection, root: Path, validates: bool) -> Config:
     """Only stock names, so that it needs nothing of ours."""
-    classes = list(collection.classes)
+    first, end = int(not collection.has_background), len(collection.classes)
     dataset = dict(
         type="BaseSegDataset",
-        data_root=str(root.absolute()),
-        data_prefix=dict(img_path="images", seg_map_path="masks"),
-        metainfo=dict(classes=classes, palette=PALETTE[: len(classes)]),
-        pipeline=[
-            dict(type="LoadImageFromFile"),
-            dict(type="LoadAnnotations"),
-            dict(type="RandomResize", scale=(2048, 512), ratio_range=(0.5, 2.0), keep_ratio=True),
-            dict(type="RandomCrop", crop_size=_CROP, cat_max_ratio=0.75),
-            dict(type="RandomFlip", prob=0.5),
-            dict(type="PackSegInputs"),
-        ],
+        data_root=str(root),
+        data_prefix=dict(img_path="dataset/images", seg_map_path="dataset/masks"),
+        metainfo=dict(classes=list(collection.classes[first:]), palette=PALETTE[first:end]),
+        reduce_zero_label=not collection.has_background,
     )
-    sampler = dict(type="InfiniteSampler", shuffle=True)
-    loader = dict(batch_size=4, num_workers=2, sampler=sampler, dataset=dataset)
-    return Config(dict(num_classes=len(classes), crop_size=_CROP, train_dataloader=loader))
-
-
-def _write_pair(record: Record, run: Run, root: Path) -> None:
-    """Every photo becomes an upright RGB JPEG, which all of MMSegmentation's loaders read alike."""
-    if not record.image.is_file():
-        raise InputError(f"{record.image} is gone. Give `run` the data's new place, then export.")
-    photo, copy = root / "images" / f"{record.id}.jpg", mask_path(root / "masks", record.id)
-    for path in (photo, copy):
-        path.parent.mkdir(parents=True, exist_ok=True)
-    if is_unedited(run.mask_file(record.id)):
-        shutil.copyfile(run.mask_file(record.id), copy)
-    else:  # an editor may have saved it in colours
-        write_mask(copy, run.mask(record.id))
-    with opened(record.image) as image:
-        upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
-        plain = upright and (image.format, image.mode) == ("JPEG", "RGB")
-    if plain:
-        shutil.copyfile(record.image, photo)
-    else:
-        Image.fromarray(read_photo(record.image)[0]).save(photo, quality=95, subsampling=0)
+    photo, mask, pack = (
+        dict(type=name) for name in ("LoadImageFromFile", "LoadAnnotations", "PackSegInputs")
+    )
+    augment = [
+        dict(type="RandomResize", scale=_SCALE, ratio_range=(0.5, 2.0), keep_ratio=True),
+        dict(type="RandomCrop", crop_size=_CROP, cat_max_ratio=0.75),
+        dict(type="RandomFlip", prob=0.5),
+    ]
+    resize = dict(type="Resize", scale=_SCALE, keep_ratio=True)
+    train = dict(
+        batch_size=4,
+        num_workers=2,
+        sampler=dict(type="InfiniteSampler", shuffle=True),
+        dataset=dict(dataset, ann_file="train.txt", pipeline=[photo, mask, *augment, pack]),
+    )
+    val = dict(
+        batch_size=1,
+        num_workers=2,
+        sampler=dict(type="DefaultSampler", shuffle=False),
+        dataset=dict(dataset, ann_file="val.txt", pipeline=[photo, resize, mask, pack]),
+    )
+    return Config(
+        dict(
+            num_classes=end - first,
+            crop_size=_CROP,
+            train_dataloader=train,
+            val_dataloader=val if validates else None,
+            val_evaluator=dict(type="IoUMetric", iou_metrics=["mIoU"]) if validates else None,
+        )
+    )

@@ -14,7 +14,7 @@ from ..store.run import Run
 _FOLDER = "results/VOC2012/Segmentation/comp6_test_cls"
 
 
-def write(run: Run, path: Path, final: Path) -> None:
+def write(run: Run, path: Path) -> list[str]:
     root = Path(trained_in(run)[0].data_root)
     if run.collection.classes != VOC_CLASSES:
         raise InputError(f"{run.path} was not trained on VOC's 20 classes in VOC's order.")
@@ -27,3 +27,4 @@ def write(run: Run, path: Path, final: Path) -> None:
         predict(run.path, listed_images(root, "test"), Path(scratch))
         for mask in sorted(Path(scratch).glob("*.png")):
             archive.add(mask, f"{_FOLDER}/{mask.name}")
+    return []

@@ -1,5 +1,7 @@
 """The dense CRF, with what keeps it from harming grainy photos and thin things."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor
 
@@ -22,6 +24,7 @@ def snap_to_edges(
     temperature: float = 1,
     smooth: bool = False,
     keep: float | None = None,
+    solver: Callable[..., Tensor] = dense_crf,
     **crf: float,
 ) -> Tensor:
     """Probabilities [K, H, W] from `logits` of that shape and `photo`, uint8 [H, W, 3].
@@ -30,11 +33,12 @@ def snap_to_edges(
         temperature: Divides the logits, so that the photo has more say.
         smooth: Whether the photo is blurred a little first, so that its grain is no edge.
         keep: A label that is left with no more than this share of its pixels gets them all back.
+        solver: The CRF itself. The ONNX export gives one that it can trace.
     """
     probs = (logits / temperature).softmax(dim=0)
     if smooth:
         photo = smoothed(photo.permute(2, 0, 1)[None].float())[0].round().byte().permute(1, 2, 0)
-    snapped = dense_crf(photo, probs, **crf)  # type: ignore[arg-type]
+    snapped = solver(photo, probs, **crf)
     if keep is None:
         return snapped
     before, after = (each == each.amax(dim=0) for each in (probs, snapped))

@@ -17,6 +17,7 @@ from ..store.workshop import Workshop
 from .choices import Choices
 from .jobs import left_behind
 from .messages import announce, notes_on, say, say_what_moved
+from .overlays import draw_overlays_of_run
 from .preflight import free_bytes
 from .scoring import score_stage
 from .stage import Stage
@@ -35,15 +36,17 @@ def run(
     keep_cache: bool = False,
     nproc: int = 1,
     scored_only: bool = False,
+    corrections: Path | None = None,
+    overlays: bool = False,
 ) -> dict[str, Any]:
     """Returns what `metrics.json` holds.
 
     With `scored_only`, what no training reads is made only for the images that have true masks,
     and there is no report.
     """
-    require_no_loop(data, out, choices.tags, choices.truth, choices.saliency)
+    require_no_loop(data, out, choices.tags, choices.truth, choices.saliency, corrections)
     with Workshop(out) as shop:
-        found = survey(shop, data, choices, until, nproc, scored_only)
+        found = survey(shop, data, choices, until, nproc, scored_only, corrections)
         replaced = [name for name, job in found.jobs.items() if job.shelf is shop.unfinished]
         replaced += left_behind(found.stages, replaced, shop.current)
         notes = notes_on(found, shop)
@@ -56,6 +59,7 @@ def run(
         if not scored_only:
             outputs = {s.name: s.output for s in found.stages if not (s.cache or s.held_out)}
             shop.publish(report_files(Run(out), metrics, outputs, found.true_masks, notes))
+            draw_overlays_of_run(Run(out), overlays)
         say_what_moved(found, replaced, shop)
     return metrics
 

@@ -14,6 +14,7 @@ from ..datasets.readers.voc import TRUTH
 from ..datasets.sparing import judged_on, sparing
 from ..errors import InputError
 from ..evaluation.truth import find_truth
+from ..importing import read_given
 from ..store.classes import read_classes
 from ..store.corrections import Corrections
 from ..store.listing import LISTING_FILE, read_listing
@@ -46,7 +47,13 @@ class Survey:
 
 
 def survey(
-    shop: Workshop, data: Path, typed: Choices, until: str | None, nproc: int, scored_only: bool
+    shop: Workshop,
+    data: Path,
+    typed: Choices,
+    until: str | None,
+    nproc: int,
+    scored_only: bool,
+    marks: Path | None = None,
 ) -> Survey:
     old = format1.is_format1(shop)
     if old:
@@ -54,7 +61,7 @@ def survey(
     choices = _recalled(typed, format1.remembered(shop.path) if old else shop.options, data)
 
     known_classes, known_photos = _known(shop)
-    collection = keeping_values(_read(data, choices, typed), known_classes, data)
+    collection = keeping_values(_read(data, choices, typed, marks), known_classes, data)
     sizes = check_images(collection.training + collection.held_out, collection.problems)
     true_masks = find_truth(choices.path("truth"), data / TRUTH, sizes, collection)
 
@@ -68,7 +75,9 @@ def survey(
     check_stages(stages, collection, nproc)
 
     photos, of_weights = photo_digests(collection), weights_digests(stages)
-    corrections = Corrections(shop, collection, sizes, photos, known_photos)
+    given = read_given(marks, shop.path, collection, sizes, photos)
+    collection.notes.extend(given.notes)
+    corrections = Corrections(shop, collection, sizes, photos, known_photos, given)
     if old:
         format1.recognise(shop, plan(choices, shop.current.records), collection, photos, of_weights)
     wanted = wanted_records(stages, collection, photos, corrections.digests, of_weights)
@@ -103,8 +112,8 @@ def _recalled(typed: Choices, remembered: dict, data: Path) -> Choices:
     return choices
 
 
-def _read(data: Path, choices: Choices, typed: Choices) -> Collection:
-    skipped = [*filter(None, map(choices.path, ("truth", "saliency")))]
+def _read(data: Path, choices: Choices, typed: Choices, marks: Path | None) -> Collection:
+    skipped = [*filter(None, (*map(choices.path, ("truth", "saliency")), marks))]
     try:
         return read_collection(data, choices.path("tags"), skipped, choices.reading)
     except InputError as error:

@@ -8,6 +8,7 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from ..errors import InputError
+from ..structures import IGNORE
 from .files import write_bytes
 from .images import Pixels, opened
 from .seal import seal_of
@@ -21,6 +22,7 @@ PALETTE = [
     for value in range(256)
 ]
 _LEVELS = bytes(level for colour in PALETTE for level in colour)
+_WHITE = (255, 255, 255)
 _VALUE_OF = {tuple(colour): value for value, colour in enumerate(PALETTE)}
 
 
@@ -50,6 +52,30 @@ def read_painted_mask(path: Path) -> Pixels:
             if len(colours) == len(used) and colours <= _VALUE_OF.keys():
                 return _from_colours(np.array(image.convert("RGB")), path)
     return read_mask(path)
+
+
+def read_painted_marks(path: Path) -> Pixels:
+    """A layer of marks as an editor saves it: what is transparent, or white, is unmarked."""
+    with opened(path) as image:
+        in_colours = image.mode in ("RGB", "RGBA") or _is_colours_on_white(image)
+        if not (in_colours or image.has_transparency_data):
+            return read_painted_mask(path)
+        colours = np.array(image.convert("RGBA"))
+    marked, marks = colours[..., 3] > 127, np.full(colours.shape[:2], IGNORE, np.uint8)
+    if in_colours:
+        marked &= colours[..., :3].min(axis=2) < 255
+        marks[marked] = _from_colours(colours[marked][:, :3], path)
+    else:
+        marks[marked] = read_painted_mask(path)[marked]
+    return marks
+
+
+def _is_colours_on_white(image: Image.Image) -> bool:
+    """Whether an editor gave such a picture a palette, whose indices then mean nothing."""
+    if image.mode != "P":
+        return False
+    used = {colour for _, colour in image.convert("RGB").getcolors() or ()}
+    return _WHITE in used and bool(used - {_WHITE, (0, 0, 0)}) and used <= {_WHITE, *_VALUE_OF}
 
 
 def read_mask(path: Path) -> Pixels:

@@ -9,6 +9,7 @@ from .images import opened
 
 _MAKER = "ipm-wsss"
 WHOLE_EDIT = "edited mask, kept by ipm-wsss"  # a person's work, so no seal of ours
+GIVEN_MARKS = "given marks, kept by ipm-wsss"
 
 
 def seal_of(image: Image.Image) -> str:
