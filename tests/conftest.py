@@ -7,7 +7,7 @@ from mmengine.registry import init_default_scope
 import ipm_wsss.register  # noqa: F401
 from ipm_wsss.cli.main import main
 from ipm_wsss.datasets.shapes import write_shapes
-from support import TINY_IRNET, run_dino
+from support import SCRIPT, TINY_IRNET, photos, run_dino
 
 
 @pytest.fixture(autouse=True)
@@ -51,7 +51,38 @@ def dino_run(shapes, tmp_path_factory):
     return out
 
 
+@pytest.fixture(scope="session")
+def awkward_run(tmp_path_factory):
+    """Without true masks. Its names look like markup and formulas."""
+    folder = photos(tmp_path_factory.mktemp("awkward") / "photos", "=a.jpg", "<img src=x>.jpg")
+    rows = f"=a.jpg,{SCRIPT}\n<img src=x>.jpg,=1+1\n"
+    (folder / "tags.csv").write_text(f"image,tags\n{rows}")
+    assert run_dino(folder, folder.parent / "run", "--tags", folder / "tags.csv") == 0
+    return folder.parent / "run"
+
+
 @pytest.fixture
 def own_run(dino_run, tmp_path):
     """A copy of the finished run that a test may change."""
     return shutil.copytree(dino_run, tmp_path / "moved")
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    driver = pytest.importorskip("playwright.sync_api")
+    if not (program := shutil.which("chromium")):
+        pytest.skip("needs Chromium")
+    driver.expect.set_options(timeout=120_000)  # only a failing test waits this long
+    with driver.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(chromium):
+    """A browser's tab. An error in a script fails the test."""
+    errors = []
+    with chromium.new_context() as context:
+        context.set_default_timeout(120_000)
+        context.on("weberror", lambda error: errors.append(error.error))
+        yield context.new_page()
+    assert errors == []

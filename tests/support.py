@@ -21,6 +21,8 @@ from ipm_wsss.store.weights import read_checkpoint
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 
+SCRIPT = "<script>document.write(6*7+'ran')</script>"
+
 two_ranks = pytest.mark.skipif(
     torch.cuda.device_count() == 1, reason="needs two GPUs or none; empty CUDA_VISIBLE_DEVICES"
 )

@@ -104,7 +104,7 @@ def test_ipm_on_top_and_deeplab_as_the_segmenter(data, tmp_path):
     assert run_dino(data, tmp_path / "run", *arguments, options=options) == 0
     assert list(stages(tmp_path / "run"))[1:5] == ["prototypes", "ipm", "seeds", "masks"]
     assert "decode_head.branches.0.weight" in weights(tmp_path / "run", "segmenter")
-    assert "IPM&#39;s difference" in (tmp_path / "run/report.html").read_text(encoding="utf-8")
+    assert "IPM's difference" in (tmp_path / "run/report.html").read_text(encoding="utf-8")
 
 
 @two_ranks

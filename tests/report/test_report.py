@@ -1,7 +1,4 @@
 import csv
-import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -13,32 +10,7 @@ from ipm_wsss.report.curves import loss_curve
 from ipm_wsss.report.pictures import COLOURS, overlay
 from ipm_wsss.report.suspects import judge
 from ipm_wsss.structures import Cam, Record
-from support import photos, run_dino
-
-SCRIPT = "<script>document.write(6*7+'ran')</script>"
-
-
-@pytest.fixture(scope="module")
-def awkward_run(tmp_path_factory):
-    folder = photos(tmp_path_factory.mktemp("report") / "photos", "=a.jpg", "<img src=x>.jpg")
-    rows = f"=a.jpg,{SCRIPT}\n<img src=x>.jpg,=1+1\n"
-    (folder / "tags.csv").write_text(f"image,tags\n{rows}")
-    assert run_dino(folder, folder.parent / "run", "--tags", folder / "tags.csv") == 0
-    return folder.parent / "run"
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_chromium_shows_names_as_text_and_fetches_nothing(awkward_run, tmp_path):
-    browser = ["chromium", "--headless", "--no-sandbox", "--disable-gpu", "--dump-dom"]
-    browser += ["--disable-background-networking", f"--user-data-dir={tmp_path}"]
-    page = (awkward_run / "report.html").as_uri()
-    dom = subprocess.run(
-        [*browser, page], capture_output=True, check=True, timeout=120
-    ).stdout.decode()
-    assert "&lt;script&gt;document.write(6*7+'ran')&lt;/script&gt;</span>" in dom
-    assert "42ran" not in dom and "<script" not in dom
-    sources = re.findall(r'<img src="(.{0,11})', dom)
-    assert sources and set(sources) == {"data:image/"}
+from support import SCRIPT
 
 
 def test_a_spreadsheet_sees_names_as_text(awkward_run):

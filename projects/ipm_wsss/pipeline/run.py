@@ -10,10 +10,12 @@ from ..errors import require_no_loop, unusable_paths
 from ..report.page import report_files
 from ..store.classes import classes_text
 from ..store.files import json_text
+from ..store.last_run import LAST_RUN_FILE, LastRun
 from ..store.listing import LISTING_FILE, listing_text
 from ..store.run import CLASSES_FILE, METRICS_FILE, Run
 from ..store.shelf import CONFIG_FILE
 from ..store.workshop import Workshop
+from .again import noted
 from .choices import Choices
 from .jobs import left_behind
 from .messages import announce, notes_on, say, say_what_moved
@@ -50,17 +52,19 @@ def run(
         announce(found, notes, replaced, shop)
         shop.begin(found.choices.to_remember(data))
         found.corrections.keep()
-        metrics = _make(found, replaced, shop, nproc)
+        last = noted(found, notes, keep_cache=keep_cache, nproc=nproc)
+        metrics = _make(found, replaced, shop, nproc, last)
         if not keep_cache:
             _drop_large_caches(found, shop)
         if not scored_only:
-            outputs = {s.name: s.output for s in found.stages if not (s.cache or s.held_out)}
-            shop.publish(report_files(Run(out), metrics, outputs, found.true_masks, notes))
+            shop.publish(report_files(Run(out)))
         say_what_moved(found, replaced, shop)
     return metrics
 
 
-def _make(found: Survey, replaced: list[str], shop: Workshop, nproc: int) -> dict[str, Any]:
+def _make(
+    found: Survey, replaced: list[str], shop: Workshop, nproc: int, last: LastRun
+) -> dict[str, Any]:
     """A first result shows stage by stage. One that replaces another shows only when whole."""
     choices, collection, jobs = found.choices, found.collection, found.jobs
     shelves = {s.name: jobs[s.name].shelf if s.name in jobs else shop.current for s in found.stages}
@@ -74,6 +78,7 @@ def _make(found: Survey, replaced: list[str], shop: Workshop, nproc: int) -> dic
     summaries = {
         CLASSES_FILE: classes_text(collection.classes),
         LISTING_FILE: listing_text(collection, found.photos),
+        LAST_RUN_FILE: last.text(),
     }
     for position, stage in enumerate(found.stages, 1):
         name, job = stage.name, jobs.get(stage.name)

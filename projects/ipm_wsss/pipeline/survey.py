@@ -17,6 +17,7 @@ from ..evaluation.truth import find_truth
 from ..store.classes import read_classes
 from ..store.corrections import Corrections
 from ..store.listing import LISTING_FILE, read_listing
+from ..store.mended_tags import with_mended_tags
 from ..store.run import CLASSES_FILE, CORRECTIONS, MASKS, SEGMENTER, VALIDATION
 from ..store.workshop import Workshop
 from ..structures import Collection, Size
@@ -43,6 +44,7 @@ class Survey:
     stages: list[Stage]
     jobs: dict[str, Job]
     disk_needed: int
+    table: Collection  # before tags were mended
 
 
 def survey(
@@ -54,9 +56,10 @@ def survey(
     choices = _recalled(typed, format1.remembered(shop.path) if old else shop.options, data)
 
     known_classes, known_photos = _known(shop)
-    collection = keeping_values(_read(data, choices, typed), known_classes, data)
+    table = keeping_values(_read(data, choices, typed), known_classes, data)
+    collection = with_mended_tags(table, shop.path)
     sizes = check_images(collection.training + collection.held_out, collection.problems)
-    true_masks = find_truth(choices.path("truth"), data / TRUTH, sizes, collection)
+    true_masks = find_truth(choices.path("truth"), data / TRUTH, sizes, table)
 
     collection = sparing(collection, choices.val or 0)
     known = {*true_masks, *collection.held_out_tags, *collection.spared}
@@ -77,7 +80,9 @@ def survey(
     retuned = any("test_cfg" in key for key in typed.options)
     also = [stage for stage in stages if retuned and stage.action == "train"]
     needed = check_jobs(list(jobs.values()), also, collection, sizes, shop)
-    return Survey(data, choices, collection, photos, true_masks, corrections, stages, jobs, needed)
+    return Survey(
+        data, choices, collection, photos, true_masks, corrections, stages, jobs, needed, table
+    )
 
 
 def _with_tile(choices: Choices, sizes: Iterable[Size]) -> Choices:

@@ -1,17 +1,22 @@
 """Masks and maps drawn on their photographs."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
-from torch import Tensor
 
 from ..store.files import write_bytes
 from ..store.images import Pixels, read_photo
 from ..store.masks import PALETTE, read_mask
 from ..store.seal import seal_of
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 # The masks' own colours are too dark to see on a photograph; these are the same hues.
 COLOURS = (255 * (np.array(PALETTE) / 224) ** 0.6).round().astype(np.uint8)
@@ -28,21 +33,28 @@ def thumbnail(path: Path, side: int) -> Image.Image:
 
 
 def overlay(photo: Image.Image, mask: Pixels) -> Image.Image:
-    """Classes are tinted and outlined; the background is dimmed."""
     values = np.array(Image.fromarray(mask).resize(photo.size, Image.Resampling.NEAREST))
+    return _blend(photo, COLOURS[values], opacity_of(values))
+
+
+def opacity_of(values: Pixels) -> np.ndarray:
+    """Classes are tinted and outlined; the background is dimmed."""
     opacity = np.where(values == 0, 0.35, 0.5)
     for axis in (0, 1):
         opacity[np.diff(values, axis=axis, prepend=values.take([0], axis)) != 0] = 1
-    return _blend(photo, COLOURS[values], opacity)
+    return opacity
 
 
 def difference_overlay(photo: Image.Image, difference: Tensor) -> Image.Image:
-    """Orange where `difference` [h, w] is positive, blue where negative."""
     signed = np.array(
         Image.fromarray(difference.numpy()).resize(photo.size, Image.Resampling.BILINEAR)
     )
-    colours = np.where(signed[..., None] > 0, _ADDED, _REMOVED)
-    return _blend(photo.convert("L").convert("RGB"), colours, np.abs(2 * signed).clip(0, 1))
+    return _blend(photo.convert("L").convert("RGB"), *difference_tint(signed))
+
+
+def difference_tint(signed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Colours and opacity: orange where `signed` [h, w] is positive, blue where negative."""
+    return np.where(signed[..., None] > 0, _ADDED, _REMOVED), np.abs(2 * signed).clip(0, 1)
 
 
 def heat_overlay(photo: Image.Image, heat: Tensor) -> Image.Image:
@@ -69,13 +81,13 @@ def write_overlay(path: Path, photo: Path, mask_file: Path, classes: Sequence[st
         draw.text(
             (4, 2 + line * height * 1.2), classes[value], tuple(COLOURS[value].tolist()), **style
         )
-    seal = seal_of(Image.open(BytesIO(_jpeg(picture))))  # of the pixels that a reader will get
-    write_bytes(path, _jpeg(picture, seal))
+    seal = seal_of(Image.open(BytesIO(jpeg(picture))))  # of the pixels that a reader will get
+    write_bytes(path, jpeg(picture, comment=seal))
 
 
-def _jpeg(picture: Image.Image, comment: str = "") -> bytes:
+def jpeg(picture: Image.Image, quality: int = 88, comment: str = "") -> bytes:
     content = BytesIO()
-    picture.save(content, format="JPEG", quality=88, comment=comment)
+    picture.save(content, format="JPEG", quality=quality, comment=comment)
     return content.getvalue()
 
 
