@@ -119,3 +119,16 @@ def test_it_keeps_its_edits_its_table_and_its_classes(old, tmp_path):
     assert (run / "masks/notes.txt").read_text() == "mine"
     assert (run / "classes.txt").read_text().split() == ["background", "cat", "dog", "bus"]
     assert contents(run / "set_aside") == {"suspects.csv": b"mine"}
+
+
+def test_it_opens_in_a_review_and_the_next_run_takes_the_edit(old, tmp_path):
+    from reviewing import IMAGE, Tab  # it skips the test if there is no server library
+
+    out = shutil.copytree(old / "dino", tmp_path / "run")
+    tab = Tab(out)
+    assert tab.get("").status_code == 200
+    tab.dab(0, 0, value=2)
+    tab.desk.close()
+    assert tab.about()["marked"] == "some"
+    assert run_dino(old / "data", out, "--until", "masks") == 0
+    assert masks_of(out / "masks")[IMAGE][0][0] == 2

@@ -8,6 +8,7 @@ from .. import __version__
 from ..export import FORMATS
 from . import commands, data
 from .process import add_cfg_options, exit_status
+from .review import review
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -76,6 +77,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     run.add_argument("--seed", type=_within(0, 2**31 - 1), default=0, metavar="N")
     _add_training(run)
+
+    reviewing = add(review, "browse and correct a run's masks in a local page, and learn from that")
+    reviewing.add_argument("run", type=Path, metavar="RUN")
+    reviewing.add_argument(
+        "--port", type=_within(0, 65535), default=0, metavar="N", help="default: any free one"
+    )
 
     predict = add(commands.predict, "segment new images with a run's segmenter")
     predict.add_argument("run", type=Path, metavar="RUN")

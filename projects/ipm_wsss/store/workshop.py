@@ -105,16 +105,7 @@ class Workshop(ExitStack):
             shelf.reload()
 
     def set_aside(self, path: Path, copy: bool = False) -> None:
-        """To a folder from which nothing is ever deleted."""
-        parts = path.relative_to(self.path).parts
-        target = wanted = Path(self.path, SET_ASIDE, *parts[parts[0] in (UNFINISHED, REPLACED) :])
-        number = 1
-        while target.exists() or target.is_symlink():
-            number += 1
-            target = wanted.with_stem(f"{wanted.stem}.{number}")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        (shutil.copy if copy else shutil.move)(path, target)
-        self.set_aside_files.append(target)
+        self.set_aside_files.append(put_aside(self.path, path, copy))
 
     def _recognise_restored(self) -> None:
         """A folder that the user moved back from `replaced` is that result again, not an edit."""
@@ -141,6 +132,19 @@ class Workshop(ExitStack):
             moves += _move(stage, self.unfinished, self.current)
         staying = (name for name in self.current.strangers(stage) if name not in new.keys)
         return moves + [(old / name, here / name) for name in staying]
+
+
+def put_aside(run: Path, path: Path, copy: bool = False) -> Path:
+    """To a folder from which nothing is ever deleted. Returns the new place."""
+    parts = path.relative_to(run).parts
+    target = wanted = Path(run, SET_ASIDE, *parts[parts[0] in (UNFINISHED, REPLACED) :])
+    number = 1
+    while target.exists() or target.is_symlink():
+        number += 1
+        target = wanted.with_stem(f"{wanted.stem}.{number}")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    (shutil.copy if copy else shutil.move)(path, target)
+    return target
 
 
 def _move(stage: str, source: Shelf, target: Shelf) -> list[journal.Move]:
