@@ -4,6 +4,7 @@ _base_ = "segmenter_voc.py"
 train_output = "decoder"
 
 model = dict(
-    backbone=dict(_delete_=True, type="StoredFeatures", of=_base_.backbone, all_levels=True)
+    backbone=dict(_delete_=True, type="StoredFeatures", of=_base_.backbone, all_levels=True),
+    decode_head=dict(final_balance=0.1),  # the tags tell it what to look for
 )
 train_dataloader = dict(dataset=dict(inputs=dict(masks="drafts")))

@@ -12,9 +12,9 @@ model = dict(
     prototypes=_base_.model,
     prototype_weights=None,
     full_leak=0.35,
-    temperature=0.05,
-    instance_power=0.6,
-    threshold=0.52,
+    temperature=0.1,
+    instance_power=0.5,
+    test_cfg=dict(threshold=0.52),
 )
 
 stored = dict(pipeline=[dict(type="LoadFeatures", all_levels=True), dict(type="PackTaggedInputs")])
@@ -29,7 +29,7 @@ train_cfg = dict(
     read_ahead=True,
 )
 optim_wrapper = dict(
-    optimizer=dict(type="AdamW", lr=0.03, weight_decay=2),
+    optimizer=dict(type="AdamW", lr=0.03, weight_decay=1),
     paramwise_cfg=dict(bias_decay_mult=0),
 )
 param_scheduler = [dict(type="PolyLR", power=1, by_epoch=False)]

@@ -5,6 +5,7 @@ weights_from = {"model.refiners.decoder.weights": "decoder"}
 
 model = dict(
     order=["decoder", "crf"],
+    specks=False,
     refiners=dict(
         decoder=dict(
             type="DecoderRefiner",
@@ -19,7 +20,7 @@ model = dict(
                 decode_head=dict(type="DetailHead", num_classes=21),
             ),
         ),
-        crf=dict(sharpness=None, crf=dict(temperature=2, smooth=True, keep=0.5)),
+        crf=dict(crf=dict(smooth=True, keep=0.5)),
     ),
 )
 

@@ -7,11 +7,12 @@ model = dict(
     type="DetailSegmentor",
     data_preprocessor=dict(type="PhotoOrFeaturePreProcessor", size_divisor=1),
     decode_head=dict(
-        type="DetailHead", num_classes=21, channels=64, balance=0.5, final_balance=0.1
+        type="DetailHead", num_classes=21, channels=64, balance=0.5, final_balance=0.25
     ),
     test_cfg=dict(
         mode="whole",
         mirror=None,
+        specks=False,
         crf_side=256,
         crf=dict(
             steps=5,
@@ -35,7 +36,7 @@ train_dataloader = dict(
         pipeline=[
             dict(type="LoadPhoto", max_side=256),
             dict(type="LoadFeatures", all_levels=True),
-            dict(type="SamplePixels", count=256, dropout=0.3),
+            dict(type="SamplePixels", count=384, dropout=0.3),
             dict(type="PackTaggedInputs"),
         ],
     ),
@@ -43,7 +44,7 @@ train_dataloader = dict(
 train_cfg = dict(
     type="GlobalBatchTrainLoop",
     epochs=3,
-    min_iters=600,
+    min_iters=400,
     max_iters=None,
     val_interval=None,
     read_ahead=True,

@@ -4,15 +4,15 @@ import json
 import sys
 from argparse import Namespace
 from dataclasses import fields
-from pathlib import Path
-from typing import Any
+
+from .results import print_results
 
 
 def demo(args: Namespace) -> None:
     from ..engine.config import parse_options
     from ..pipeline.demo import demo
 
-    _print_results(demo(args.out, parse_options(args.cfg_options)), args.out)
+    print_results(demo(args.out, parse_options(args.cfg_options)), args.out)
 
 
 def run(args: Namespace) -> None:
@@ -27,7 +27,7 @@ def run(args: Namespace) -> None:
     choices = Choices(**{field.name: given[field.name] for field in fields(Choices)})
     once = dict(corrections=args.corrections, overlays=args.overlays)
     metrics = run(args.data, args.out, choices, args.until, args.keep_cache, args.nproc, **once)
-    _print_results(metrics, args.out)
+    print_results(metrics, args.out)
 
 
 def predict(args: Namespace) -> None:
@@ -94,18 +94,3 @@ def figure(args: Namespace) -> None:
 
 def _names(listed: str) -> list[str]:
     return [name.strip() for name in listed.split(",")]
-
-
-def _print_results(metrics: dict[str, Any], out: Path) -> None:
-    print(f"\n{'stage':<17}  {'seconds':>7}  {'mIoU':>5}")
-    for name, stage in metrics["stages"].items():
-        scored = f"  {stage['mIoU']:5.1f}  on {stage['images']} images" if "mIoU" in stage else ""
-        print(f"{name:<17}  {stage['seconds']:7.0f}{scored}")
-    print(f"\nMasks:      {out / 'masks'}")
-    if "saliency" in metrics:
-        own = metrics["saliency"] == "own"
-        print(f"Saliency:   {out / 'saliency' if own else 'the maps that you gave'}")
-    if "segmenter" in metrics["stages"]:
-        print(f"Segmenter:  {out / 'segmenter'}")
-    print(f"Report:     {out / 'report.html'}")
-    print(f"Metrics:    {out / 'metrics.json'}")

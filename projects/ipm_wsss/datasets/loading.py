@@ -22,7 +22,7 @@ from ..store.patches import patches_path, read_patches
 from ..store.saliency import SaliencyFolder, read_saliency
 from .augmentation import rescale, resize_mask
 
-_CARRIED = ("features", "attention", "seeds", "pixel_areas", "original")
+_CARRIED = ("features", "attention", "seeds", "pixel_areas", "mean_feature", "original")
 
 
 @TRANSFORMS.register_module()

@@ -31,10 +31,11 @@ class SamplePixels(BaseTransform):
     def transform(self, results: dict) -> dict:
         mask = resize_mask(stored_mask(results, self.masks), results["img_shape"])
         places, areas = _draw(mask, self.count)
-        rgb = torch.from_numpy(results.pop("img")).permute(2, 0, 1).flip(0)
-        colours = colour_features(rgb[None].float())[0].flatten(1)[:, places].T
-        centres = (np.stack(np.divmod(places, mask.shape[1]), axis=1) + 0.5) / mask.shape
-        features = _interpolated(results["features"], torch.from_numpy(centres).float())
+        middles = (np.stack(np.divmod(places, mask.shape[1]), axis=1) + 0.5) / mask.shape
+        centres = torch.from_numpy(middles).float()
+        rgb = torch.from_numpy(np.ascontiguousarray(results.pop("img").transpose(2, 0, 1)[::-1]))
+        colours = colour_features(rgb[None].float(), 2 * centres.flip(1)[None, None] - 1)[0, :, 0].T
+        features = _interpolated(results["features"], centres)
         if self.dropout:
             kept = np.random.random(features.shape[1]) >= self.dropout
             features *= torch.from_numpy(kept) / (1 - self.dropout)
@@ -42,6 +43,7 @@ class SamplePixels(BaseTransform):
         return dict(
             results,
             features=torch.cat([features, colours], dim=1).T[:, None],
+            mean_feature=results["features"].permute(1, 2, 0).flatten(0, 1).mean(dim=0),
             gt_seg_map=mask.reshape(1, -1)[:, places],
             pixel_areas=torch.from_numpy(areas[None]).float(),
         )

@@ -1,6 +1,7 @@
 """Seeds from two sources, mixed for each class by a measure that needs no true masks."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
 import torch
 import torch.nn.functional as F
@@ -15,6 +16,13 @@ from ..structures import NO_BACKGROUND, Cam
 from .base import Samples, StageModel, build_on, has_background, set_mask
 from .heads.leak import LeakMeter
 from .seed_model import tag_vectors
+
+_THRESHOLD = 0.52  # of a map's peak
+
+
+class BlendSettings(TypedDict, total=False):
+    threshold: Share  # that a class must beat
+    mask: bool  # whether results also carry the thresholded seeds, at full size
 
 
 @MODELS.register_module()
@@ -40,19 +48,19 @@ class BlendedSeeds(StageModel):
         prototypes: dict,
         prototype_weights: str | None = None,
         full_leak: Positive = 0.35,
-        temperature: NonNegative = 0.05,
-        instance_power: Positive = 0.6,
-        threshold: Share = 0.52,
-        test_cfg: dict | None = None,
+        temperature: NonNegative = 0.1,
+        instance_power: Positive = 0.5,
+        test_cfg: BlendSettings | None = None,
     ) -> None:
         super().__init__()
         self.backbone = MODELS.build(backbone)
         self.head = build_on(self.backbone, head)
         self.prototypes = MODELS.build(prototypes).requires_grad_(False)
-        self.leak = LeakMeter(len(self.head.bias), threshold)
-        self.prototype_weights, self.test_cfg = prototype_weights, test_cfg or {}
+        self.leak = LeakMeter(len(self.head.bias), _THRESHOLD)
+        self.prototype_weights = prototype_weights
+        self.test_cfg: dict = dict(threshold=_THRESHOLD, mask=True) | dict(test_cfg or {})
         self.full_leak, self.temperature = full_leak, temperature
-        self.instance_power, self.threshold = instance_power, threshold
+        self.instance_power = instance_power
 
     def init_weights(self) -> None:
         assert self.prototype_weights, "give prototype_weights"
@@ -73,9 +81,11 @@ class BlendedSeeds(StageModel):
                 zoom = zoom_of(sample.ori_shape, sample.get("tile"))
                 scores, clues = self._blend(features, scores, class_ids, zoom)
             clues["gist"] = self._gist(features, sample.attention.to(features.device))
-            to_beat = scores.new_tensor(self.threshold if has_background(sample) else NO_BACKGROUND)
-            sample.cam = Cam(class_ids, scores, to_beat, tuple(sample.ori_shape), clues=clues)
-            if self.test_cfg.get("mask", True):
+            to_beat = self.test_cfg["threshold"] if has_background(sample) else NO_BACKGROUND
+            sample.cam = Cam(
+                class_ids, scores, scores.new_tensor(to_beat), tuple(sample.ori_shape), clues=clues
+            )
+            if self.test_cfg["mask"]:
                 set_mask(sample, to_mask(sample.cam))
         return samples
 
@@ -85,10 +95,10 @@ class BlendedSeeds(StageModel):
         """The seeds, and for each tag its class's `leak` and the two sources' `agreement`."""
         attended = self._prototype_maps(features)[class_ids - 1].relu()
         if self.temperature:
-            attended = self._averaged(attended, features, zoom)
+            attended = self._averaged(attended, self._last(features), zoom)
         sources = torch.stack([normalise(attended), normalise(logits) ** self.instance_power])
-        leak, chosen = self.leak.leaks()[class_ids - 1], sources > self.threshold
-        share = (leak / self.full_leak).clamp(max=1)[:, None, None]
+        leak, chosen = self.leak.leaks()[class_ids - 1], sources > _THRESHOLD
+        share = (leak / self.full_leak).clamp(max=1).sqrt()[:, None, None]
         both, either = (x.sum(dim=(1, 2)) for x in (chosen.all(dim=0), chosen.any(dim=0)))
         clues = dict(leak=leak, agreement=both / either.clamp_min(1))
         return normalise(sources[0].lerp(sources[1], share)), clues
@@ -96,18 +106,19 @@ class BlendedSeeds(StageModel):
     def _gist(self, features: Tensor, attention: Tensor) -> Tensor:
         """The image as one vector, which owes nothing to its tags: what is attended, and all."""
         weights = torch.stack([attention.flatten(), torch.ones_like(attention).flatten()])
-        last = features[-self.backbone.level_channels[-1] :].flatten(1)
-        return F.normalize(weights @ last.T, dim=1).flatten()
+        return F.normalize(weights @ self._last(features).flatten(1).T, dim=1).flatten()
+
+    def _last(self, features: Tensor) -> Tensor:
+        return features[-self.backbone.level_channels[-1] :]
 
     def _prototype_maps(self, features: Tensor) -> Tensor:
-        return self.prototypes.tensors(features[None, -self.backbone.level_channels[-1] :])[0, 0]
+        return self.prototypes.tensors(self._last(features)[None])[0, 0]
 
     def _averaged(self, maps: Tensor, features: Tensor, zoom: float) -> Tensor:
         """Window by window, since the cost is the square of the patches."""
         averaged, grid = torch.empty_like(maps), (maps.shape[1], maps.shape[2])
-        temperature = self.temperature * len(self.backbone.level_channels)
         for window in grid_windows(grid, zoom):
             seen = (..., *window.seen)
-            mixed = average_over_like(maps[seen], features[seen], temperature)
+            mixed = average_over_like(maps[seen], features[seen], self.temperature)
             averaged[(..., *window.owned)] = mixed[(..., *window.inner)]
         return averaged

@@ -11,6 +11,8 @@ from ..ops.colours import COLOUR_CHANNELS, colour_features
 from .base import Samples
 from .patch_segmentor import PatchSegmentor
 from .precision import autocast
+from .scale_gauge import ScaleGauge
+from .tiled import original_of, prepared
 
 DETAIL_SIDE = 256  # of the longer side of the photo that the head sees
 
@@ -19,10 +21,32 @@ DETAIL_SIDE = 256  # of the longer side of the photo that the head sees
 class DetailSegmentor(PatchSegmentor):
     """It trains on what `SamplePixels` draws from stored features."""
 
+    def _init_decode_head(self, decode_head: dict) -> None:
+        super()._init_decode_head(decode_head)
+        self.gauge = ScaleGauge(sum(self.backbone.level_channels))
+
+    def tile_for(self, image: Tensor, sample: SegDataSample) -> int | None:
+        if not self.gauge.is_large(sample.ori_shape):
+            return None
+
+        def features(view: Tensor) -> Tensor:
+            return torch.cat(self.extract_feat(view[None]), dim=1)[0]
+
+        def see(rows: slice, columns: slice) -> Tensor:
+            return features(prepared(self, photo[rows, columns], max(image.shape)))
+
+        photo = original_of(sample)
+        whole = sample.features if "features" in sample else features(image)
+        sample.features = whole  # so that it is not encoded again
+        tiled = self.gauge.prefers_tiles(whole, sample.ori_shape, see)
+        return self.gauge.usual_side() if tiled else None
+
     def view_logits(self, inputs: Tensor) -> Tensor:
         return self._decoded(self.extract_feat(inputs), inputs)
 
     def loss(self, inputs: Tensor, data_samples: Samples) -> dict[str, Tensor]:
+        means = torch.stack([sample.mean_feature for sample in data_samples])
+        self.gauge.observe(means, [sample.ori_shape for sample in data_samples])
         with autocast(self.precision, inputs.device):
             logits = self.decode_head((inputs[:, :-COLOUR_CHANNELS], inputs[:, -COLOUR_CHANNELS:]))
         return add_prefix(self.decode_head.loss_by_feat(logits.float(), data_samples), "decode")

@@ -8,9 +8,10 @@ from mmseg.models.segmentors import EncoderDecoder
 from mmseg.structures import SegDataSample
 from torch import Tensor
 
-from ..ops.maps import best_labels, resize, shrink_photo
+from ..ops.maps import best_labels, cleaned, resize, shrink_photo
 from ..ops.snap import SnapSettings, snap_to_edges
 from ..ranges import Count, NonNegative
+from ..structures import Size
 from .base import Samples, set_mask
 from .tiled import predict_in_tiles
 
@@ -28,6 +29,7 @@ class SegmentorSettings(TypedDict, total=False):
     crf_side: Count  # a larger image is shrunk to this for the CRF
     logits: bool  # whether results carry `seg_logits`, which is large: every class at full size
     tile: Count | None  # a larger image is predicted in windows of this side
+    specks: bool  # whether tiny regions stay. Results with `logits` always keep them
     has_background: bool  # without one, 0 is never predicted
 
 
@@ -36,7 +38,7 @@ class CrfSegmentor(EncoderDecoder):
 
     def __init__(self, test_cfg: SegmentorSettings | None, **arguments: object) -> None:
         defaults = dict(mode="whole", mirror=None, crf=None, crf_side=512, logits=True)
-        defaults |= dict(tile=None, has_background=True)
+        defaults |= dict(tile=None, specks=True, has_background=True)
         super().__init__(test_cfg=ConfigDict(defaults | dict(test_cfg or {})), **arguments)
         if self.test_cfg.mode == "slide" and not {"crop_size", "stride"} <= self.test_cfg.keys():
             raise ValueError("test_cfg.mode=slide needs a crop_size and a stride")
@@ -88,7 +90,7 @@ class CrfSegmentor(EncoderDecoder):
                 if sample.get("flip"):
                     probs = probs.flip(_FLIPPED_AXES[sample.flip_direction])
                 sample.class_scores = (values, probs)
-                mask = best_labels(values, probs, sample.ori_shape)
+                mask = self.mask_of(values, probs, sample.ori_shape)
             set_mask(sample, mask)
         return data_samples
 
@@ -99,6 +101,10 @@ class CrfSegmentor(EncoderDecoder):
     def class_scores(self, image: Tensor, sample: SegDataSample) -> tuple[Tensor, Tensor]:
         """The mask values that may be in the image, and their coarse probabilities."""
         return self._contenders(image, self._sample_logits(image, sample))
+
+    def mask_of(self, values: Tensor, probs: Tensor, size: Size) -> Tensor:
+        mask = best_labels(values, probs, size)
+        return mask if self.test_cfg.specks else cleaned(mask)
 
     def _sample_logits(self, image: Tensor, sample: SegDataSample) -> Tensor:
         return self._coarse_logits(image[None], [sample.metainfo])[0]

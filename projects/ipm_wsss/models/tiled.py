@@ -8,7 +8,7 @@ import torch
 from mmseg.structures import SegDataSample
 from torch import Tensor
 
-from ..ops.maps import best_labels, resize, shrink_photo
+from ..ops.maps import resize, shrink_photo
 from ..ops.windows import windows
 from ..store.images import Pixels, read_photo
 
@@ -31,7 +31,7 @@ def predict_in_tiles(
         image = prepared(segmentor, photo[window.seen], working_side)
         view = SegDataSample(metainfo=dict(ori_shape=window.size, img_shape=image.shape[1:]))
         values, probs = segmentor.class_scores(image, view)
-        mask[window.owned] = best_labels(values, probs, window.size)[window.inner]
+        mask[window.owned] = segmentor.mask_of(values, probs, window.size)[window.inner]
         cells = window.scaled(size, coarse)
         owned = scores[(..., *cells.owned)].zero_()
         owned[values] = resize(probs, cells.size)[(..., *cells.inner)]

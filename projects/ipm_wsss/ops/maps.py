@@ -7,6 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from ..geometry.specks import without_specks
 from ..structures import IGNORE, Cam, Size
 
 EPS = 1e-5
@@ -123,6 +124,11 @@ def best_labels(values: Tensor, scores: Tensor, size: Size, unsure: float = 0) -
         first, second = scores.topk(2, dim=0).values
         mask = mask.masked_fill(resize(first - second, size) < unsure, IGNORE)
     return mask.contiguous()
+
+
+def cleaned(mask: Tensor) -> Tensor:
+    """uint8 [H, W] without specks and pinholes."""
+    return torch.from_numpy(without_specks(mask.cpu().numpy())).to(mask.device)
 
 
 def to_mask(cam: Cam, unsure: float = 0) -> Tensor:

@@ -18,6 +18,7 @@ from ..store.workshop import Workshop
 from .again import noted
 from .choices import Choices
 from .jobs import left_behind
+from .judging import judge_run
 from .messages import announce, notes_on, say, say_what_moved
 from .overlays import draw_overlays_of_run
 from .preflight import free_bytes
@@ -60,7 +61,9 @@ def run(
         if not keep_cache:
             _drop_large_caches(found, shop)
         if not scored_only:
-            shop.publish(report_files(Run(out)))
+            metrics["classes"], suspects = judge_run(Run(out), found)
+            shop.publish({METRICS_FILE: json_text(metrics)})
+            shop.publish(report_files(Run(out), suspects))
             draw_overlays_of_run(Run(out), overlays)
         say_what_moved(found, replaced, shop)
     return metrics

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ..errors import unknown
 from ..models.base import Samples, StageModel, set_mask
-from ..ops.maps import to_mask
+from ..ops.maps import cleaned, to_mask
 from ..ops.windows import grid_windows, zoom_of
 from ..ranges import Share
 from ..structures import NO_BACKGROUND, Cam
@@ -51,14 +51,19 @@ class SeedLabeller(StageModel):
 class RefinerChain(SeedLabeller):
     """Applies those of `refiners` that `order` names, then takes each pixel's best score.
 
-    A pixel whose best score leads the second by less than `unsure` is 255.
+    A pixel whose best score leads the second by less than `unsure` is 255. Without `specks`,
+    tiny regions take the value around them.
     """
 
     def __init__(
-        self, refiners: dict[str, dict], order: Sequence[str] | str, unsure: Share = 0
+        self,
+        refiners: dict[str, dict],
+        order: Sequence[str] | str,
+        unsure: Share = 0,
+        specks: bool = True,
     ) -> None:
         super().__init__()
-        self.unsure = unsure
+        self.unsure, self.specks = unsure, specks
         order = [order] if isinstance(order, str) else order  # as --cfg-options parses one name
         for name in order:
             if name not in refiners:
@@ -70,4 +75,5 @@ class RefinerChain(SeedLabeller):
         for refiner in self.refiners:
             cam = refiner(image, cam)
             cam = cam if none is None else replace(cam, background=none)
-        return to_mask(cam, self.unsure)
+        mask = to_mask(cam, self.unsure)
+        return mask if self.specks else cleaned(mask)

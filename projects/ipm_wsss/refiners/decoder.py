@@ -1,5 +1,6 @@
 """The second round: a decoder that learnt from all the first masks labels each image again."""
 
+import math
 from dataclasses import replace
 
 from mmengine.model import BaseModule
@@ -7,6 +8,7 @@ from mmseg.registry import MODELS
 from torch import Tensor
 
 from ..ops.maps import label_values
+from ..ranges import Positive
 from ..store.weights import load_weights
 from ..structures import NO_BACKGROUND, Cam
 
@@ -17,11 +19,12 @@ class DecoderRefiner(BaseModule):
 
     Args:
         network, weights: The config of a `DetailSegmentor`, and its trained checkpoint.
+        span: Scores from 0 to 1 stand for this range of log-probabilities.
     """
 
-    def __init__(self, network: dict, weights: str | None) -> None:
+    def __init__(self, network: dict, weights: str | None, span: Positive = 10) -> None:
         super().__init__()
-        self.network, self.weights = MODELS.build(network), weights
+        self.network, self.weights, self.span = MODELS.build(network), weights, span
 
     def init_weights(self) -> None:
         assert self.weights, "give the weights of the decoder"
@@ -32,6 +35,6 @@ class DecoderRefiner(BaseModule):
         rgb = image.permute(2, 0, 1)[None].float()
         logits = self.network.decode((cam.features[None],), rgb, label_values(cam))[0]
         if cam.background.max() <= NO_BACKGROUND:
-            return replace(cam, scores=logits[1:].softmax(dim=0))
-        probs = logits.softmax(dim=0)
-        return replace(cam, scores=probs[1:], background=probs[0])
+            logits[0] = -math.inf
+        scores = (1 + logits.log_softmax(dim=0) / self.span).relu()
+        return replace(cam, scores=scores[1:], background=scores[0])

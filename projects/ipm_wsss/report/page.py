@@ -5,12 +5,10 @@ from .html import page_html
 from .overview import overview
 from .results import Results
 from .sample import sample_pictures
-from .suspects import rank, suspects_csv
 
 
-def report_files(run: Run) -> dict[str, str]:
-    """The page and `suspects.csv`, by name."""
-    suspects = suspects_csv(rank(run), run.collection.classes)
+def report_files(run: Run, suspects: str) -> dict[str, str]:
+    """The page and `suspects.csv`, whose text is given, by name."""
     return {REPORT_FILE: report_html(Results(run, suspects)), SUSPECTS_FILE: suspects}
 
 

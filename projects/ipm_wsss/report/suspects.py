@@ -5,18 +5,13 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-import torch
-from PIL import Image
-
-from ..ops.maps import resize_labels
-from ..store.images import Pixels
-from ..store.run import Run
-from ..structures import Cam, Record
-from ..threads import in_threads
+from ..evaluation.confidence import Evidence
+from ..structures import Record
 
 _FULL_FRAME = 0.95
 _LOW_CONFIDENCE = 0.4
+_WRONG_TAG = 0.9  # from this doubt on. It then counts for more than any fault of a mask
+_OF_A_GIVEN_TAG = 0.97  # a small object is easily missed, so its tag is doubted less
 
 
 @dataclass(frozen=True)
@@ -26,37 +21,43 @@ class Verdict:
     reasons: tuple[str, ...]
 
 
-def rank(run: Run) -> list[Verdict]:
-    """Every tagged image, the most suspect first."""
-    records, classes = run.collection.training, run.collection.classes
-    tagged = (record for record in records if record.tags)
-    verdicts = in_threads(lambda r: judge(r, run.mask(r.id), run.cam(r.id), classes), tagged)
-    return sorted(verdicts, key=lambda verdict: verdict.confidence)
+def rank(evidence: Sequence[Evidence], classes: Sequence[str]) -> list[Verdict]:
+    """Every image, the most suspect first."""
+    return sorted((judge(each, classes) for each in evidence), key=lambda v: v.confidence)
 
 
-def judge(record: Record, mask: Pixels, seeds: Cam, classes: Sequence[str]) -> Verdict:
-    """Confidence is how well each tag's pixels match its seeds, as an IoU, averaged over tags.
-
-    A clear object gives seeds that the refiners hardly change. Diffuse ones end up anywhere.
-    """
-    shares = np.array(Image.fromarray(mask).histogram())[list(record.tags)] / mask.size
-    coarse = resize_labels(
-        torch.from_numpy(mask)[None], (seeds.scores.shape[1], seeds.scores.shape[2])
-    )
-    ours, seeded = coarse == seeds.class_ids[:, None, None], seeds.scores > seeds.background
-    overlap = (ours & seeded).sum(dim=(1, 2)) / (ours | seeded).sum(dim=(1, 2)).clamp_min(1)
-    confidence = float(overlap.mean())
-    reasons = [
-        f"no pixels for {classes[t]}"
-        for t, share in zip(record.tags, shares, strict=True)
-        if not share
-    ]
-    if shares.max() > _FULL_FRAME:
+def judge(evidence: Evidence, classes: Sequence[str]) -> Verdict:
+    """Confidence is each tag's overlap with the round before, averaged, and less for faults."""
+    tags = evidence.record.tags
+    areas = dict(zip(tags, evidence.areas, strict=True))
+    reasons = [f"no pixels for {classes[tag]}" for tag in tags if not areas[tag]]
+    if max(areas.values(), default=0) > _FULL_FRAME:
         reasons.append("fills the frame")
-    confidence /= 1 + len(reasons)
+    confidence = float(evidence.overlaps.mean() if tags else 1) / (1 + len(reasons))
     if confidence < _LOW_CONFIDENCE and not reasons:
         reasons.append("low confidence")
-    return Verdict(record, confidence, tuple(reasons))
+    doubt, why = _tag_doubt(evidence, classes)
+    if doubt > _WRONG_TAG:
+        return Verdict(evidence.record, min(confidence, 1 - doubt), (why, *reasons))
+    return Verdict(evidence.record, confidence, tuple(reasons))
+
+
+def _tag_doubt(evidence: Evidence, classes: Sequence[str]) -> tuple[float, str]:
+    if evidence.chances is None:
+        return 0, ""
+    chances, tags = dict(enumerate(evidence.chances.tolist())), evidence.record.tags
+    extra, unseen = max(
+        ((_OF_A_GIVEN_TAG * (1 - chances[tag]), classes[tag]) for tag in tags), default=(0, "")
+    )
+    others = range(1, len(classes))
+    missing, seen = max(
+        ((chances[v], classes[v]) for v in others if v not in tags), default=(0, "")
+    )
+    if min(extra, missing) > 0.5:
+        return max(extra, missing), f"tagged {unseen}, looks like {seen}"
+    if extra > missing:
+        return extra, f"tagged {unseen}, which is not to be seen"
+    return missing, f"looks like {seen}, which is not tagged"
 
 
 def suspects_csv(verdicts: Sequence[Verdict], classes: Sequence[str]) -> str:
