@@ -4,6 +4,7 @@
 #   weights_of   test what that stage trained, with that stage's config
 #   inputs       other stages for the data set's `inputs` than the config names
 #   copies       settings taken from another stage, so that --cfg-options reaches both
+#   keeps        settings within those that stay the stage's own
 #   options      settings that this recipe changes in the config
 #   note         told to the user when the stage is needed
 #   scored       its output is scored where there are true masks
@@ -19,6 +20,7 @@ segmenters = {
         segmenter=dict(
             train="dino/segmenter_voc.py",
             copies={"model.backbone": "features.model.backbone"},
+            keeps=["model.backbone.patches"],
             cost=0.6,
         ),
         held_out_features=dict(

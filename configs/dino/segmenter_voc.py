@@ -6,8 +6,9 @@ train_output = "segmenter"
 model = dict(
     type="DetailSegmentor",
     data_preprocessor=dict(type="PhotoOrFeaturePreProcessor", size_divisor=1),
+    backbone=dict(patches=768),
     decode_head=dict(
-        type="DetailHead", num_classes=21, channels=64, balance=0.5, final_balance=0.25
+        type="DetailHead", num_classes=21, channels=128, balance=0.5, final_balance=0.2
     ),
     test_cfg=dict(
         mode="whole",
@@ -43,7 +44,7 @@ train_dataloader = dict(
 )
 train_cfg = dict(
     type="GlobalBatchTrainLoop",
-    epochs=3,
+    epochs=6,
     min_iters=400,
     max_iters=None,
     val_interval=None,

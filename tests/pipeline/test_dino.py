@@ -16,7 +16,10 @@ from support import masks_of, photos, run_dino, skipped, stages, two_ranks, weig
 STAGES = [
     "features",
     "prototypes",
+    "instances",
     "seeds",
+    "drafts",
+    "decoder",
     "masks",
     "segmenter",
     "held_out_features",

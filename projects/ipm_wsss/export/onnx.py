@@ -2,7 +2,6 @@
 
 import json
 import warnings
-from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from torch import Tensor, nn
 from ..engine.trained import load_trained
 from ..errors import InputError
 from ..models.segmentor import _CONTENDER_LOG_ODDS
+from ..ops.maps import shrunk_size
 from ..ops.snap import snap_to_edges
 from ..store.run import Run
 from .graph_crf import GraphCrf
@@ -33,7 +33,7 @@ class PhotoToLogits(nn.Module):
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor]:
         size, scaling = image.shape[2:], self.segmentor.data_preprocessor
-        working = _shrunk(size, self.max_side)
+        working = shrunk_size(size, self.max_side)
         image = F.interpolate(image, working, mode="bicubic", antialias=True).clamp(0, 255)
         coarse = self.segmentor((image - scaling.mean) / scaling.std)
         values, chances = self._contenders(image, coarse)
@@ -49,18 +49,12 @@ class PhotoToLogits(nn.Module):
         leads = (logits - logits.amax(dim=1, keepdim=True)).amax(dim=(0, 2, 3))
         values = (leads > _CONTENDER_LOG_ODDS).nonzero()[:, 0]
         torch._check(values.shape[0] > 0)
-        size = [*map(_renamed, _shrunk(image.shape[2:], settings.crf_side))]
+        size = [*map(_renamed, shrunk_size(image.shape[2:], settings.crf_side))]
         photo = (
             F.interpolate(image, size, mode="bilinear", antialias=True)[0].round().permute(1, 2, 0)
         )
         scores = F.interpolate(logits[:, values], size, mode="bilinear")[0]
         return values, snap_to_edges(photo, scores, solver=self.crf, **settings.crf)[None]
-
-
-def _shrunk(size: Sequence[Any], max_side: int) -> list[Any]:
-    """In whole numbers and without a branch, so that the graph takes any size."""
-    longest = torch.sym_max(torch.sym_max(*size), max_side)
-    return [torch.sym_max(1, (2 * side * max_side + longest) // (2 * longest)) for side in size]
 
 
 def _renamed(side: Any) -> Any:

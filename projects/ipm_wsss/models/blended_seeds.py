@@ -74,7 +74,7 @@ class BlendedSeeds(StageModel):
     def predict(self, inputs: Sequence[Tensor], samples: Samples) -> Samples:
         for features, sample in zip(inputs, samples, strict=True):
             class_ids = torch.tensor(sample.tags, dtype=torch.long, device=features.device)
-            scores, clues = self.head(features)[class_ids - 1], {}
+            scores, clues = self.head(features)[class_ids - 1], dict[str, Tensor]()
             if not has_background(sample):
                 scores = scores.softmax(dim=0)
             elif sample.tags:

@@ -8,6 +8,7 @@ from mmseg.utils import add_prefix
 from torch import Tensor
 
 from ..ops.colours import COLOUR_CHANNELS, colour_features
+from ..ops.maps import shrunk_size
 from .base import Samples
 from .patch_segmentor import PatchSegmentor
 from .precision import autocast
@@ -55,11 +56,7 @@ class DetailSegmentor(PatchSegmentor):
         self, levels: tuple[Tensor, ...], rgb: Tensor, values: Tensor | None = None
     ) -> Tensor:
         """Logits for photos [B, 3, H, W] from 0 to 255, of the mask `values` or of all."""
-        longest = torch.sym_max(torch.sym_max(*rgb.shape[-2:]), DETAIL_SIDE)
-        size = [
-            torch.sym_max(1, (2 * side * DETAIL_SIDE + longest) // (2 * longest))
-            for side in rgb.shape[-2:]
-        ]
+        size = shrunk_size(rgb.shape[-2:], DETAIL_SIDE)
         colours = colour_features(F.interpolate(rgb, size, mode="bilinear", antialias=True))
         with autocast(self.precision, rgb.device):
             return self.decode_head((*levels, colours), values).float()

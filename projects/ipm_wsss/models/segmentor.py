@@ -49,8 +49,9 @@ class CrfSegmentor(EncoderDecoder):
             return logits
         percent = round(100 * self.test_cfg.mirror)  # whole numbers keep exported sizes variable
         size = [(side * percent + 99) // 100 for side in inputs.shape[-2:]]
+        grid = (logits.shape[-2], logits.shape[-1])
         copy = F.interpolate(inputs.flip(-1), size, mode="bicubic", antialias=True)
-        return (logits + resize(self.view_logits(copy).flip(-1), logits.shape[-2:])) / 2
+        return (logits + resize(self.view_logits(copy).flip(-1), grid)) / 2
 
     def possible(self, logits: Tensor) -> Tensor:
         """[..., classes, h, w], where the background cannot win unless there is one."""

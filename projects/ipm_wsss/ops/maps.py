@@ -1,7 +1,8 @@
 """Class activation maps: scaling, the paper's fusion, and the step from a Cam to a mask."""
 
 import math
-from typing import cast
+from collections.abc import Sequence
+from typing import Any, cast
 
 import torch
 import torch.nn.functional as F
@@ -43,6 +44,12 @@ def patch_grid(size: Size, patches: int) -> Size:
         for side, other in (sides, sides[::-1])
     )
     return cast(Size, (rows, columns))
+
+
+def shrunk_size(size: Sequence[Any], max_side: int) -> list[Any]:
+    """In whole numbers and without a branch, so that an exported graph takes any size."""
+    longest = torch.sym_max(torch.sym_max(*size), max_side)
+    return [torch.sym_max(1, (2 * side * max_side + longest) // (2 * longest)) for side in size]
 
 
 def shrink_photo(photo: Tensor, max_side: int) -> Tensor:

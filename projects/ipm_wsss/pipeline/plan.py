@@ -59,12 +59,14 @@ def _all_stages(choices: Choices) -> tuple[dict[str, Stage], set[str]]:
     """Also the options that reached none of them."""
     entries, schedule, used = _entries(choices), choices.schedule_name, set[str]()
 
-    def copy(config: Config, copies: Mapping[str, str]) -> None:
+    def copy(config: Config, copies: Mapping[str, str], keeps: Sequence[str]) -> None:
+        own = {key: lookup(config, key) for key in keeps}
         for target, source in copies.items():
             value = value_of(source)
             merge(
                 config, {target: dict(value, _delete_=True) if isinstance(value, dict) else value}
             )
+        merge(config, own)
 
     def value_of(source: str) -> Any:
         name, _, key = source.partition(".")
@@ -80,18 +82,20 @@ def _all_stages(choices: Choices) -> tuple[dict[str, Stage], set[str]]:
             config.saliency_dir = str(Path(choices.saliency).absolute())
         if choices.tile:
             _use_tiles(config, choices.tile)
-        copy(config, copies)
+        keeps = entry.get("keeps", ())
+        copy(config, copies, keeps)
         # A cache and its readers must have one backbone, whatever the options say.
         caches = {each for each in entries if entries[each].get("cache")}
         tied = {to: of for to, of in copies.items() if {name, of.split(".")[0]} & caches}
         present = (key for key in choices.options if lookup(config, key) is not ABSENT)
         general = {key: key for key in present if is_setting(key, config)}
         used.update(_apply(config, action, choices.options, general, name))
-        copy(config, tied)
+        copy(config, tied, keeps)
         own = {k: k.removeprefix(f"{name}.") for k in choices.options if k.startswith(f"{name}.")}
         used.update(_apply(config, action, choices.options, own, name))
         for target, source in tied.items():
-            if lookup(config.to_dict(), target) != value_of(source):
+            copy(wanted := changed(config), {target: source}, keeps)
+            if lookup(config.to_dict(), target) != lookup(wanted.to_dict(), target):
                 raise InputError(f"{name}.{target} must equal {source}. Change that one instead.")
         cost = entry.cost[schedule] if isinstance(entry.cost, dict) else entry.cost
         marks = {key: entry[key] for key in ("scored", "cache", "note") if key in entry}

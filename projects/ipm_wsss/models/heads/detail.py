@@ -1,6 +1,7 @@
 """A light decoder that takes what a thing is from the patches, and its edge from the pixels."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import torch
 import torch.nn.functional as F
@@ -54,7 +55,7 @@ class DetailHead(PixelHead):
         coarse = F.conv2d(features, self.patches.weight * self.gain, self.patches.bias)
         hidden = self.colours(colours)
         hidden += F.interpolate(coarse, colours.shape[-2:], mode="bilinear")
-        weight, bias = self.classes.weight, self.classes.bias
+        weight, bias = self.classes.weight, cast(Tensor, self.classes.bias)
         if not self.training:
             bias = bias + (self.balance - self.final_balance) * self._shares().log()
         rows = slice(None) if values is None else values
