@@ -20,7 +20,8 @@ def show(page, run, place="summary"):
 def rewrite(run, file=None, **entries):
     if file:
         (run / file).write_text(json.dumps(json.loads((run / file).read_text()) | entries))
-    (run / "report.html").write_text(report_files(Run(run))["report.html"], encoding="utf-8")
+    files = report_files(Run(run), (run / "suspects.csv").read_text(encoding="utf-8"))
+    (run / "report.html").write_text(files["report.html"], encoding="utf-8")
 
 
 def test_without_true_masks_names_stay_text_and_nothing_is_fetched(page, awkward_run):
