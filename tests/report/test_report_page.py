@@ -99,3 +99,10 @@ def test_it_fits_a_phone(page, finished_run):
         page.goto("about:blank")
         show(page, finished_run, place)
         assert page.evaluate("document.documentElement.scrollWidth") <= 340
+
+
+def test_the_verdict_on_a_single_class_names_it(page, own_run):
+    name = Run(own_run).collection.classes[1]
+    rewrite(own_run, "metrics.json", classes={name: dict(verdict="unsure")})
+    show(page, own_run)
+    expect(page.locator(".verdict h2")).to_have_text(f"The masks of {name} need a closer look.")

@@ -9,6 +9,11 @@ from ..store.run import MASKS, SEGMENTER, VALIDATION
 from .results import Results
 
 _VERDICTS = ("failed", "unsure", "trusted")
+_OF_ONE_CLASS = dict(
+    failed="The run failed to learn {}.",
+    unsure="The masks of {} need a closer look.",
+    trusted="The masks of {} can be trusted.",
+)
 
 
 def weakest_first(results: Results) -> list[dict[str, Any]]:
@@ -51,10 +56,10 @@ def verdict(results: Results, standings: Sequence[dict[str, Any]]) -> dict[str, 
     if judged:
         tone = "failed" if failed else "unsure" if unsure else "trusted"
         headline = f"{len(trusted)} of {judged} classes can be trusted."
-        if judged == 1:
-            headline = f"The class {'can' if trusted else 'cannot'} be trusted."
         groups = dict(Failed=failed, Unsure=unsure)
         lines = [f"{word}: {some(names)}." for word, names in groups.items() if names]
+        if judged == 1:
+            headline, lines = _OF_ONE_CLASS[tone].format(*failed, *unsure, *trusted), []
         lines += [doubts] * bool(results.suspicions)
     else:
         tone, headline = "unjudged", doubts if results.suspicions else "No mask was judged."
@@ -65,14 +70,15 @@ def verdict(results: Results, standings: Sequence[dict[str, Any]]) -> dict[str, 
 
 def _facts(results: Results) -> list[str]:
     sentences = {
-        MASKS: "The masks score {mIoU:.1f} mIoU against {images:,} true masks.",
-        VALIDATION: "The segmenter scores {mIoU:.1f} mIoU on {images:,} held-out images.",
+        MASKS: "The masks score {mIoU:.1f} {} against {images:,} true masks.",
+        VALIDATION: "The segmenter scores {mIoU:.1f} {} on {images:,} held-out images.",
     }
     scored = {name: stage for name, stage in results.stages.items() if "mIoU" in stage}
-    lines = [text.format(**scored[name]) for name, text in sentences.items() if name in scored]
+    unit = "mIoU, background included," if results.collection.has_background else "mIoU"
+    lines = [text.format(unit, **scored[n]) for n, text in sentences.items() if n in scored]
     lines = lines or ["There are no true masks to score against, so look before you rely on these."]
     if MASKS in scored and results.last.corrections.keys() & results.last.true_masks.keys():
-        lines[0] += " That includes the corrected ones."
+        lines[0] += " Corrected masks count too."
     if SEGMENTER not in results.stages:
         lines.append("No segmenter has learnt from these masks yet. “ipm-wsss run” trains one.")
     if weights := results.metrics.get("mask_trained_weights"):

@@ -12,6 +12,10 @@ export function terms() {
   const entries = [
     ["Mask", "The class of every pixel of an image. The run makes it from the image's tags."],
     ["Seeds", "Coarse maps of where each tag is, from which the masks are refined."],
+    run.layers.some(({ name }) => name === "drafts") && [
+      "Drafts",
+      "First masks, from which the run learns to draw the final ones.",
+    ],
     ["Segmenter", "The network that learns from the masks, to label new images without tags."],
     [
       "Confidence",
