@@ -1,7 +1,7 @@
 _base_ = "../_base_/recipe.py"
 
 stages = dict(
-    features=dict(test="eps/features_voc.py"),
+    features=dict(test="dino/last_level_voc.py"),
     prototypes=dict(
         train="dino/prototypes_voc.py",
         copies={"model.backbone.of": "features.model.backbone"},

@@ -53,11 +53,15 @@ def test_every_shape_costs_the_same(size, grid):
 
 
 def test_stored_features_keep_their_direction(tmp_path):
-    patches = Patches(F.normalize(torch.randn(384, 3, 4), dim=0), torch.rand(3, 4))
+    levels = tuple(F.normalize(torch.randn(384, 3, 4), dim=0) for _ in range(3))
+    patches = Patches(levels, torch.rand(3, 4))
     write_patches(tmp_path / "a.npz", patches, (30, 40))
     stored, size = read_patches(tmp_path / "a.npz")
-    assert (stored.features * patches.features).sum(dim=0).min() > 0.9999
+    assert (stored.features * levels[-1]).sum(dim=0).min() > 0.9999
     assert size == (30, 40) and torch.equal(stored.attention, patches.attention)
+    assert_close(
+        read_patches(tmp_path / "a.npz", True)[0].features, torch.cat(levels), atol=0.002, rtol=0
+    )
 
 
 GRASS, RAILS, TRAIN, PERSON = range(4)

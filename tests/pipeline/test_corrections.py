@@ -22,10 +22,12 @@ def test_an_edit_is_kept_wins_and_retrains_the_segmenter(dino_run, own_run, data
     edited = paint(own_run / MASK, 3, corner=40)
     (own_run / "masks/notes.txt").write_text("mine")
     assert run_dino(data, own_run) == 0
-    assert skipped(capsys) == ["features", "prototypes", "seeds", "held_out_features"]
+    assert skipped(capsys) == ["features", "prototypes", "instances", "seeds", "held_out_features"]
     assert read_mask(own_run / CORRECTION).tolist() == edited
     new, old = (weights(run, "segmenter") for run in (own_run, dino_run))
-    assert not torch.equal(new["decode_head.layers.2.bias"], old["decode_head.layers.2.bias"])
+    assert not torch.equal(new["decode_head.classes.bias"], old["decode_head.classes.bias"])
+    new, old = (weights(run, "decoder") for run in (own_run, dino_run))
+    assert not torch.equal(new["decode_head.areas"], old["decode_head.areas"])
 
     (data / f"Annotations/{NAME}.xml").write_text("<annotation/>")
     assert run_dino(data, own_run, "--until", "masks", "--refiners", "none") == 0
@@ -46,12 +48,12 @@ def test_a_second_edit_supersedes_the_first_and_deleting_it_undoes_both(dino_run
 
 
 def test_255_in_a_correction_leaves_the_pixel_to_the_run(dino_run, own_run, shapes):
-    expected = read_mask(dino_run / MASK)
-    marks = np.full_like(expected, 255)
-    marks[:3] = expected[:3] = 2
+    marks = np.full_like(read_mask(dino_run / MASK), 255)
+    marks[:3] = 2
     write_mask(own_run / CORRECTION, marks)
     assert run_dino(shapes, own_run, "--until", "masks") == 0
-    assert (read_mask(own_run / MASK) == expected).all()
+    mask = read_mask(own_run / MASK)
+    assert (mask[:3] == 2).all() and not (mask == 255).any() and not (mask[3:] == 2).all()
 
 
 SAVERS = dict(
@@ -71,7 +73,7 @@ def test_an_edit_means_the_same_however_it_is_saved(own_run, shapes, tmp_path, s
     assert masks_of(tmp_path / "out/dataset/masks")[NAME] == edited
     assert run_dino(shapes, own_run, "--until", "masks") == 0
     assert masks_of(own_run / "corrections") == {NAME: edited}
-    assert masks_of(own_run / "masks") == masks_of(tmp_path / "out/dataset/masks")
+    assert masks_of(own_run / "masks")[NAME] == edited
 
 
 @pytest.mark.parametrize(
@@ -128,9 +130,10 @@ def test_an_edit_without_an_image_is_named_and_stays(own_run, data, capsys):
     assert read_mask(own_run / MASK).tolist() == edited
 
 
-def test_results_moved_back_from_replaced_are_no_edits(own_run, shapes, capsys):
+@pytest.mark.parametrize("first_round", [["drafts", "decoder"], []])
+def test_results_moved_back_from_replaced_are_no_edits(own_run, shapes, capsys, first_round):
     assert run_dino(shapes, own_run, options=["seeds.model.test_cfg.threshold=0.95"]) == 0
-    for stage in ("seeds", "masks", "segmenter", "validation"):
+    for stage in ("seeds", *first_round, "masks", "segmenter", "validation"):
         shutil.rmtree(own_run / stage)
         shutil.move(own_run / "replaced" / stage, own_run)
     capsys.readouterr()

@@ -80,8 +80,16 @@ def test_it_predicts_and_exports_unchanged(old, tmp_path):
     assert {n: c for n, c in after.items() if not n.startswith("records/outlines/")} == before
 
 
-@pytest.mark.parametrize(("name", "options"), [("dino", TINY_DINO), ("irnet", TINY_IRNET)])
-def test_a_finished_one_stays_finished(old, tmp_path, capsys, name, options):
+def test_one_of_the_earlier_dino_recipe_keeps_its_results_beside_the_new(old, tmp_path, capsys):
+    run = shutil.copytree(old / "dino", tmp_path / "run")
+    assert run_dino(old / "data", run) == 0
+    assert "masks, because the photos, the tags or its settings changed" in capsys.readouterr().err
+    assert contents(run / "replaced/masks") == contents(old / "dino/masks")
+    assert contents(old / "dino/segmenter").items() <= contents(run / "replaced/segmenter").items()
+
+
+def test_a_finished_one_stays_finished(old, tmp_path, capsys):
+    name, options = "irnet", TINY_IRNET
     run = shutil.copytree(old / name, tmp_path / "run")
     for until in (["--until", "masks"], []):  # without --recipe, which it remembers
         capsys.readouterr()
@@ -95,7 +103,7 @@ def test_a_finished_one_stays_finished(old, tmp_path, capsys, name, options):
 
 
 def test_an_interrupted_one_goes_on(old, tmp_path, capsys):
-    run = shutil.copytree(old / "dino", tmp_path / "run")
+    run = shutil.copytree(old / "irnet", tmp_path / "run")
     manifest = json.loads((run / "run.json").read_text())
     manifest["stages"]["masks"]["done"] = False
     for stage in ("segmenter", "validation"):
@@ -103,9 +111,9 @@ def test_an_interrupted_one_goes_on(old, tmp_path, capsys):
         shutil.rmtree(run / stage)
     (run / "run.json").write_text(json.dumps(manifest))
     (run / "masks/shapes_0006.png").unlink()
-    assert run_dino(old / "data", run) == 0
+    assert main(["run", str(old / "data"), "--out", str(run), "--cfg-options", *TINY_IRNET]) == 0
     assert "masks for 1 of 7 images, because it was interrupted" in capsys.readouterr().err
-    assert masks_of(run / "masks") == masks_of(old / "dino/masks")
+    assert masks_of(run / "masks") == masks_of(old / "irnet/masks")
     assert stages(run)["validation"]["images"] == 3
 
 

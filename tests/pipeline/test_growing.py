@@ -40,10 +40,13 @@ class Project:
         return (self.out / "classes.txt").read_text().split()[1:]
 
     def fresh_masks(self, options=()):
-        """From the same photos, tags and order of classes."""
+        """From the same photos, tags, corrections and order of classes."""
         photos = shutil.copytree(self.photos, self.root / "fresh/photos")
         shutil.copy(self.out / "classes.txt", photos)
         arguments = ("--tags", self.root / "tags.csv", "--until", "masks")
+        if any(self.out.glob("corrections/*.png")):
+            marks = shutil.copytree(self.out / "corrections", self.root / "fresh/marks")
+            arguments += ("--corrections", marks)
         assert run_dino(photos, self.root / "fresh/run", *arguments, options=options) == 0
         return masks_of(self.root / "fresh/run/masks")
 
@@ -109,7 +112,15 @@ def test_a_run_remembers_its_recipe_and_its_table_also_once_moved(project, tmp_p
     moved = shutil.move(project.root, tmp_path / "moved")
     capsys.readouterr()
     assert run_dino(moved / "photos", moved / "run", "--until", "masks") == 0
-    assert skipped(capsys) == ["features", "prototypes", "ipm", "seeds", "masks"]
+    assert skipped(capsys) == [
+        "features",
+        "prototypes",
+        "ipm",
+        "seeds",
+        "drafts",
+        "decoder",
+        "masks",
+    ]
     assert json.loads((moved / "run/metrics.json").read_text())["recipe"] == "dino-ipm"
 
     (moved / "tags.csv").unlink()
@@ -130,7 +141,7 @@ def test_a_run_remembers_how_to_read_its_table(project, capsys):
     assert [dataset.get_data_info(n)["tags"] for n in range(4)] == [(1, 2), (2,), (1,), ()]
     capsys.readouterr()
     assert run_dino(project.photos, project.out) == 0
-    assert len(skipped(capsys)) == 5
+    assert len(skipped(capsys)) == 8
     assert run_dino(project.photos, project.out, "--background", "") == 2
     assert "may mean" in capsys.readouterr().err
 
@@ -170,7 +181,7 @@ def test_no_sequence_of_changes_and_kills_loses_anything(project, seed):
         until = chance.choice([(), ("--until", "masks")])
         ending = chance.choice(["whole", "killed", "killed", "refused"])
         if ending == "killed":
-            with killed_after(chance.randrange(130)):
+            with killed_after(chance.randrange(200)):
                 project.run(*until, options=options)
         else:
             wrong = ["masks.model.unsur=0.3"] * (ending == "refused")
@@ -180,6 +191,7 @@ def test_no_sequence_of_changes_and_kills_loses_anything(project, seed):
     found = {name.rpartition("/")[2]: content for name, content in contents(out).items()}
     assert foreign.items() <= found.items()
     for name in foreign:
-        (out / "masks" / name).unlink(missing_ok=True)
+        for folder in ("masks", "corrections"):
+            (out / folder / name).unlink(missing_ok=True)
     assert project.classes()[:2] == ["cat", "dog"]
     assert masks_of(out / "masks") == project.fresh_masks(options) | edits

@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 import torch
 from PIL import Image
 
+from ipm_wsss.evaluation.confidence import weigh
 from ipm_wsss.report.curves import loss_curve
 from ipm_wsss.report.pictures import COLOURS, overlay
 from ipm_wsss.report.suspects import judge
@@ -23,12 +25,11 @@ def test_excel_is_told_that_the_suspects_are_utf8(awkward_run):
     assert (awkward_run / "suspects.csv").read_bytes().startswith(b"\xef\xbb\xbfimage,")
 
 
-def verdict(mask, seeded):
+def verdict(mask, seeded, chances=None):
     scores = torch.tensor([[seeded]], dtype=torch.float32)
     seeds = Cam(torch.tensor([1]), scores, torch.tensor(0.5), (1, len(mask)))
-    return judge(
-        Record("a", Path(), (1,)), np.array([mask], np.uint8), seeds, ["background", "dog"]
-    )
+    evidence = weigh(Record("a", Path(), (1,)), np.array([mask], np.uint8), seeds)
+    return judge(replace(evidence, chances=chances), ["background", "dog", "cat"])
 
 
 @pytest.mark.parametrize(
@@ -43,6 +44,20 @@ def test_suspect_masks_rank_below_a_clear_one(mask, seeded, reasons):
     clear, suspect = verdict([1, 1, 0, 0], [1, 1, 0, 0]), verdict(mask, seeded)
     assert (clear.reasons, suspect.reasons) == ((), reasons)
     assert suspect.confidence < clear.confidence
+
+
+@pytest.mark.parametrize(
+    ("dog", "cat", "reason"),
+    [
+        (0.01, 0.99, "tagged dog, looks like cat"),
+        (0.01, 0.01, "tagged dog, which is not to be seen"),
+        (0.99, 0.99, "looks like cat, which is not tagged"),
+    ],
+)
+def test_a_doubtful_tag_ranks_a_clear_mask_below_a_poor_one(dog, cat, reason):
+    suspect = verdict([1, 1, 0, 0], [1, 1, 0, 0], np.array([0, dog, cat]))
+    assert suspect.reasons == (reason,)
+    assert suspect.confidence < verdict([1, 1, 0, 0], [0, 1, 1, 1], np.array([0, 1, 0])).confidence
 
 
 def test_an_overlay_outlines_a_class_in_its_colour():

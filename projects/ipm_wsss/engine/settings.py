@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from functools import cache
+from importlib import import_module
+from importlib.metadata import version
 from typing import Any, get_args, get_type_hints, is_typeddict
 
 from mmengine import registry
@@ -135,9 +137,18 @@ def _check_value(value: Any, expected: Any, place: str) -> None:
 _adapter = cache(TypeAdapter)
 
 
+def _skip_language_models() -> None:
+    """Beside Transformers 5 those of MMPretrain fail to import, and take the rest with them."""
+    with suppress(ImportError):  # which one of the two is missing does not matter
+        if int(version("transformers").partition(".")[0]) >= 5:
+            import_module("mmpretrain.utils.dependency").WITH_MULTIMODAL = False  # type: ignore[attr-defined]
+
+
 def _registered(name: Any, place: str) -> Callable:
     if callable(name):
         return name
+    if str(name).startswith("mmpretrain."):
+        _skip_language_models()
     registries = [getattr(mmseg_registry, kind) for kind in _REGISTRIES]
     for each in registries:
         with suppress(ImportError, RuntimeError):  # the prefix names no package

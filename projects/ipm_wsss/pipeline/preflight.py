@@ -58,7 +58,8 @@ def check_jobs(
 ) -> int:
     """Rehearse each, and the stages `also`. Returns the bytes that the jobs will need at most."""
     working = [job for job in jobs if job.records]
-    folders = {job.stage.name: job.shelf.folder(job.stage.name) for job in jobs}
+    # Weights that are only to be copied are still with the current results.
+    folders = {j.stage.name: j.shelf.folder(j.stage.name) for j in jobs if not j.reusable}
     needed = sum(_BYTES_AN_IMAGE * len(job.reusable) for job in jobs)
     with TemporaryDirectory() as scratch:
         for job in working:

@@ -54,9 +54,7 @@ class _Graph:
     """Several threads may call it at once. Each computes on `threads` cores."""
 
     def __init__(self, module: nn.Module, tokens: Tensor, halved: bool, threads: int) -> None:
-        # Without this package OpenVINO sends nothing. With it, even its import is reported.
-        sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-        openvino, example = import_module("openvino"), tokens[:1, :16].float()
+        openvino, example = quiet_openvino(), tokens[:1, :16].float()
         with warnings.catch_warnings(), torch.autocast("cpu", enabled=False):
             warnings.simplefilter("ignore")
             shape = [-1, -1, tokens.shape[2]]
@@ -79,6 +77,12 @@ class _Graph:
         results = request.infer(tokens.float().contiguous().numpy())
         self._idle.append(request)
         return [torch.from_numpy(result) for result in results.values()]
+
+
+def quiet_openvino() -> Any:
+    """Without its telemetry package it sends nothing. With it, even its import is reported."""
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    return import_module("openvino")
 
 
 def _suits(tokens: Tensor, weights: Sequence[Tensor]) -> bool:

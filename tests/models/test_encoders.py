@@ -1,0 +1,73 @@
+"""The frozen encoders: one contract, and the same features on every runtime."""
+
+import subprocess
+import sys
+
+import pytest
+import torch
+from torch.testing import assert_close
+
+from ipm_wsss.errors import InputError
+from ipm_wsss.models.backbones import compiled
+from ipm_wsss.models.backbones.dinov2 import DinoV2
+from ipm_wsss.models.backbones.timm_vit import TimmViT
+from support import TINY_DINO, run_dino, stages
+
+
+def units(tokens, grid):
+    return torch.nn.functional.normalize(tokens, dim=-1).mT.unflatten(2, grid)
+
+
+@pytest.mark.parametrize("registers", [0, 4])
+def test_dinov2_equals_that_of_transformers(registers, tmp_path):
+    hub = pytest.importorskip("transformers")
+    size = dict(hidden_size=64, num_hidden_layers=2, num_attention_heads=1, mlp_ratio=1)
+    kind = hub.Dinov2WithRegistersModel if registers else hub.Dinov2Model
+    theirs = kind(kind.config_class(**size, image_size=518, patch_size=14)).eval()
+    for weight in theirs.parameters():
+        weight.data += 0.05 * torch.randn_like(weight)
+    theirs.save_pretrained(tmp_path)
+    ours = DinoV2((64, 2, 64, False), str(tmp_path / "model.safetensors"), registers, patches=12)
+    ours.init_weights()
+    image = torch.randn(1, 3, 42, 56)
+    expected = theirs(image).last_hidden_state[:, 1 + registers :]
+    assert_close(ours(image)[0], units(expected, (3, 4)), atol=1e-4, rtol=0)
+
+
+def test_a_timm_vit_gives_timms_own_features():
+    pytest.importorskip("timm")
+    encoder, image = TimmViT("test_vit", patches=12, depths=(0.5, 1)), torch.randn(1, 3, 48, 64)
+    patches = encoder.encode(image)
+    expected = encoder.vit.forward_features(image * encoder.gain + encoder.offset)[:, 1:]
+    assert_close(patches.features, units(expected, (3, 4)), atol=1e-4, rtol=0)
+    assert len(patches.levels) == 2 and 0.5 < patches.attention.sum() < 1
+    with pytest.raises(InputError, match="resnet18"):
+        TimmViT("resnet18")
+
+
+def test_a_run_on_a_timm_vit(shapes, tmp_path, monkeypatch):
+    pytest.importorskip("timm")
+    monkeypatch.setattr("support.TINY_DINO", TINY_DINO[1:])
+    options = ["features.model.backbone.name=test_vit"]
+    assert run_dino(shapes, tmp_path / "run", "--recipe", "dino-timm", options=options) == 0
+    assert stages(tmp_path / "run")["validation"]["images"] == 3
+
+
+def test_openvino_gives_torchs_features_at_any_size_and_after_new_weights(monkeypatch):
+    encoder = DinoV2((64, 2, 32, False), patches=12, depths=(0.5, 1))
+    for image in (torch.randn(1, 3, 30, 40), torch.randn(2, 3, 9, 70)):
+        encoder.layernorm.bias.normal_()
+        expected = encoder.encode(image)
+        with monkeypatch.context() as patch:
+            patch.setattr(compiled, "_FEWEST_WEIGHTS", 0)
+            found = encoder.encode(image)
+        assert encoder._compiled._graphs
+        assert_close(vars(found), vars(expected), atol=1e-4, rtol=0)
+
+
+def test_openvino_is_imported_without_its_telemetry():
+    code = (
+        "from ipm_wsss.models.backbones.compiled import quiet_openvino; quiet_openvino();"
+        "from openvino.tools.ovc import telemetry_utils; print(telemetry_utils.tm.__name__)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("_stub\n")
