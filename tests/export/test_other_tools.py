@@ -80,7 +80,7 @@ def test_ultralytics(run, tmp_path, monkeypatch):
 
 
 def test_hugging_faces_datasets(run, tmp_path):
-    datasets = pytest.importorskip("datasets")
+    datasets = pytest.importorskip("datasets.load")  # our tests/datasets would pass for it
     out = tmp_path / "out"
     assert export(run, "huggingface", out) == 0
     loaded = datasets.load_dataset(str(out), cache_dir=str(tmp_path / "cache"))
