@@ -119,7 +119,7 @@ def test_options_that_cannot_hold(run, tmp_path, capsys, kind, options, message)
 
 
 def test_an_export_without_training_images_is_refused(run, tmp_path, capsys):
-    rows = [("image", "confidence"), *((f"{name}.jpg", 0.1) for name in NAMES[:-1])]
+    rows = [("image", "confidence", "reasons"), *((f"{name}.jpg", 0.1) for name in NAMES[:-1])]
     (run / "suspects.csv").write_text(csv_text(rows), encoding="utf-8")
     assert export(run, "yolo", tmp_path / "out", "--min-confidence", "0.5") == 2
     assert "no mask would be left to train on" in capsys.readouterr().err

@@ -11,9 +11,11 @@ from PIL import Image
 import ipm_wsss
 from drawn import export, exported_coco
 from ipm_wsss.cli.main import main
+from ipm_wsss.export.selection import Selection
+from ipm_wsss.export.suspects import unsure_among
 from ipm_wsss.pipeline.findings import FindingsHook, findings_in
 from ipm_wsss.store.masks import read_mask
-from ipm_wsss.store.predictions import PredictionLog
+from ipm_wsss.store.predictions import Finding, Prediction, PredictionLog
 from support import contents, masks_of, run_dino
 
 NAMES = ("=1", "b", "sub/c")
@@ -42,6 +44,14 @@ def test_findings_are_counted_by_class():
     assert findings_in(mask, {0: left}) == [(0, 200, 1, 1, pytest.approx(0.7))]
     mask[:3, :2] = mask[:1, 18:] = 2
     assert findings_in(mask, {2: left}) == [(2, 8, 0.04, 2, pytest.approx(0.8))]
+
+
+def test_stray_pixels_make_no_prediction_a_suspect():
+    sure, unsure = Finding(1, 990, 0.5, 1, 0.95), Finding(2, 10, 0.005, 1, 0.3)
+    made = [Prediction(n, "", "", "", "", f) for n, f in dict(a=[sure, unsure], b=[unsure]).items()]
+    assert unsure_among(made, Selection(skip_suspects=True)) == {"b"}
+    assert unsure_among(made, Selection(min_confidence=0.95)) == {"a", "b"}
+    assert not unsure_among(made, Selection(min_confidence=0.2))
 
 
 def test_the_table_describes_the_masks_and_an_edited_one_stays(predict, own_run, tmp_path, capsys):

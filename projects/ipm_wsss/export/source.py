@@ -17,12 +17,12 @@ from ..store.images import Pixels, inspect_photo, opened, read_photo
 from ..store.instances import INSTANCES, read_instances
 from ..store.listing import LISTING_FILE, read_listing
 from ..store.masks import mask_path, read_painted_mask, write_mask
-from ..store.predictions import PREDICTIONS_FILE, PredictionLog
+from ..store.predictions import PredictionLog
 from ..store.run import MASKS, SUSPECTS_FILE, Run, read_manifest
 from ..store.seal import is_unedited
 from ..structures import Collection, Record
 from .selection import Selection
-from .suspects import suspects_in
+from .suspects import suspects_in, unsure_among
 
 _USUAL_SHARE = 0.1
 
@@ -86,12 +86,15 @@ def open_source(path: Path, is_predicted: bool, selection: Selection, splits: bo
     if splits:
         collection = _split(collection, selection.val, source.run)
     if selection.leaves_out:
-        table = path / (PREDICTIONS_FILE if is_predicted else SUSPECTS_FILE)
         records = collection.training
-        suspects, notes = suspects_in(table, records, selection)
+        if is_predicted:
+            suspects = unsure_among(PredictionLog(path).predictions, selection)
+        else:
+            suspects, notes = suspects_in(path / SUSPECTS_FILE, records, selection)
+        notes.append(f"{len(suspects)} of {len(records)} masks are left out as suspects.")
         if all(record.id in suspects or record.id in collection.spared for record in records):
             raise InputError(
-                f"By {table} no mask would be left to train on. "
+                "Without the suspects, no mask would be left to train on. "
                 "Give a low --min-confidence, without --skip-suspects."
             )
         kept = [record for record in records if record.id not in suspects]

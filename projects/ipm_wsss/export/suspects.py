@@ -1,4 +1,4 @@
-"""The masks that `suspects.csv` or `predictions.csv` gives cause to leave out."""
+"""The masks that `suspects.csv`, or a prediction's confidence, gives cause to leave out."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
@@ -7,11 +7,18 @@ from pathlib import Path
 from ..datasets.readers.rows import DELIMITERS, csv_rows, table_text
 from ..errors import InputError, some
 from ..store.classes import name_key
+from ..store.predictions import Prediction
 from ..store.tables import as_cell
 from ..structures import Record
 from .selection import Selection
 
-_UNSURE = 0.8  # for a table without reasons, such as that of predictions
+_COLUMNS = {"image", "confidence", "reasons"}
+_UNSURE = 0.9  # of a prediction
+
+
+def unsure_among(predictions: Sequence[Prediction], selection: Selection) -> set[str]:
+    least = max(selection.min_confidence or 0, _UNSURE * selection.skip_suspects)
+    return {each.id for each in predictions if each.confidence < least}
 
 
 def suspects_in(
@@ -26,19 +33,15 @@ def suspects_in(
         for line, row in _rows(table)
         if _is_suspect(row, selection, f"{table}, line {line}")
     }
-    suspects = {*filter(None, found.values())}
-    notes = [f"{len(suspects)} of {len(records)} masks are left out as suspects."]
-    if strangers := [repr(name) for name in found if not found[name]]:
-        notes.append(f"No mask belongs to these suspects in {table}: {some(strangers)}.")
-    return suspects, notes
+    strangers = [repr(name) for name in found if not found[name]]
+    note = f"No mask belongs to these suspects in {table}: {some(strangers)}."
+    return {*filter(None, found.values())}, [note] * bool(strangers)
 
 
 def _is_suspect(row: Mapping[str, str], selection: Selection, place: str) -> bool:
-    if selection.skip_suspects and row.get("reasons"):
+    if selection.skip_suspects and row["reasons"]:
         return True
     least = selection.min_confidence or 0
-    if selection.skip_suspects and "reasons" not in row:
-        least = max(least, _UNSURE)
     return least > 0 and _confidence(row["confidence"], place) < least
 
 
@@ -57,6 +60,6 @@ def _rows(table: Path) -> Iterator[tuple[int, dict[str, str]]]:
     for delimiter in (each for each in DELIMITERS if each in text):
         rows = csv_rows(text, delimiter, table)
         headings = ([*map(name_key, cells)] for _, cells in rows)
-        if header := next((each for each in headings if {"image", "confidence"} <= {*each}), None):
+        if header := next((each for each in headings if {*each} >= _COLUMNS), None):
             return ((line, dict(zip_longest(header, cells, fillvalue=""))) for line, cells in rows)
-    raise InputError(f"{table} has no columns `image` and `confidence`.")
+    raise InputError(f"{table} has no columns `image`, `confidence` and `reasons`.")

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from ..errors import InputError
 from ..structures import Collection, Record
 from .files import as_bytes, digest, digest_of_file, reading, write_bytes, write_text
@@ -34,6 +36,12 @@ class Prediction:
     photo: str
     mask: str
     findings: list[Finding]
+
+    @property
+    def confidence(self) -> float:
+        """By area: the lowest would be that of some stray pixels, and say little of the mask."""
+        areas = [finding.area for finding in self.findings]
+        return float(np.average([finding.confidence for finding in self.findings], weights=areas))
 
 
 def holds_predictions(folder: Path) -> bool:
