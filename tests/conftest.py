@@ -55,7 +55,7 @@ def dino_run(shapes, tmp_path_factory):
 def run_without_background(dino_run, shapes, tmp_path_factory):
     """Its segmenter must find classes, whereas `dino_run`'s few steps may teach it to find none."""
     out = shutil.copytree(dino_run, tmp_path_factory.mktemp("no_background") / "run")
-    assert run_dino(shapes, out, "--no-background") == 0
+    assert run_dino(shapes, out, "--no-background", options=["model.test_cfg.least_peak=0"]) == 0
     return out
 
 

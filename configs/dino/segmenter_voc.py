@@ -13,6 +13,7 @@ model = dict(
     test_cfg=dict(
         mode="whole",
         mirror=None,
+        least_peak=0.9,
         specks=False,
         crf_side=256,
         crf=dict(

@@ -1,9 +1,11 @@
 """The decoder that sees pixels, and what it trains on."""
 
 import numpy as np
+import pytest
 import torch
 import torch.nn.functional as F
 from mmengine.structures import PixelData
+from mmseg.registry import MODELS
 from mmseg.structures import SegDataSample
 from torch.testing import assert_close
 
@@ -12,6 +14,7 @@ from ipm_wsss.models.heads.detail import DetailHead
 from ipm_wsss.ops.colours import COLOUR_CHANNELS, colour_features
 from ipm_wsss.ops.snap import snap_to_edges
 from ipm_wsss.store.masks import write_mask
+from support import config
 
 
 def cracked(folder):
@@ -60,6 +63,13 @@ def test_a_rare_class_that_is_thinner_than_a_patch_is_learnt(tmp_path):
         optimiser.step()
     found = head.eval()(dense_inputs(results))[0].argmax(dim=0)
     assert found[:, 20:23].all() and found.sum() == found[:, 20:23].sum()
+
+
+@pytest.mark.parametrize(("has_background", "kept"), [(True, [0, 1]), (False, [1])])
+def test_a_class_that_is_nowhere_sure_is_left_out(has_background, kept):
+    model = config("dino/decoder_voc.py", **{"model.test_cfg.has_background": has_background}).model
+    probs = torch.tensor([[[0.01, 0.2]], [[0.98, 0.1]], [[0.01, 0.7]]])
+    assert MODELS.build(model).contending(probs.log()).nonzero()[:, 0].tolist() == kept
 
 
 def test_a_label_that_the_crf_would_erase_is_kept():

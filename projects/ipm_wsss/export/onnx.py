@@ -12,7 +12,6 @@ from torch import Tensor, nn
 
 from ..engine.trained import load_trained
 from ..errors import InputError
-from ..models.segmentor import _CONTENDER_LOG_ODDS
 from ..ops.maps import shrunk_size
 from ..ops.snap import snap_to_edges
 from ..store.run import Run
@@ -44,11 +43,10 @@ class PhotoToLogits(nn.Module):
     def _contenders(self, image: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:
         """As the segmentor's own method of this name, which cannot be traced."""
         settings = self.segmentor.test_cfg
-        if settings.crf is None:
-            return torch.arange(logits.shape[1]), logits.softmax(dim=1)
-        leads = (logits - logits.amax(dim=1, keepdim=True)).amax(dim=(0, 2, 3))
-        values = (leads > _CONTENDER_LOG_ODDS).nonzero()[:, 0]
+        values = self.segmentor.contending(logits[0]).nonzero()[:, 0]
         torch._check(values.shape[0] > 0)
+        if settings.crf is None:
+            return values, logits[:, values].softmax(dim=1)
         size = [*map(_renamed, shrunk_size(image.shape[2:], settings.crf_side))]
         photo = (
             F.interpolate(image, size, mode="bilinear", antialias=True)[0].round().permute(1, 2, 0)

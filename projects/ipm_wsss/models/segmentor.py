@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ..ops.maps import best_labels, cleaned, resize, shrink_photo
 from ..ops.snap import SnapSettings, snap_to_edges
-from ..ranges import Count, NonNegative
+from ..ranges import Count, NonNegative, Share
 from ..structures import Size
 from .base import Samples, set_mask
 from .tiled import predict_in_tiles
@@ -29,6 +29,7 @@ class SegmentorSettings(TypedDict, total=False):
     crf_side: Count  # a larger image is shrunk to this for the CRF
     logits: bool  # whether results carry `seg_logits`, which is large: every class at full size
     tile: Count | None  # a larger image is predicted in windows of this side
+    least_peak: Share  # a class is left out unless some pixel has this probability of it
     specks: bool  # whether tiny regions stay. Results with `logits` always keep them
     has_background: bool  # without one, 0 is never predicted
 
@@ -38,7 +39,7 @@ class CrfSegmentor(EncoderDecoder):
 
     def __init__(self, test_cfg: SegmentorSettings | None, **arguments: object) -> None:
         defaults = dict(mode="whole", mirror=None, crf=None, crf_side=512, logits=True)
-        defaults |= dict(tile=None, specks=True, has_background=True)
+        defaults |= dict(tile=None, least_peak=0, specks=True, has_background=True)
         super().__init__(test_cfg=ConfigDict(defaults | dict(test_cfg or {})), **arguments)
         if self.test_cfg.mode == "slide" and not {"crop_size", "stride"} <= self.test_cfg.keys():
             raise ValueError("test_cfg.mode=slide needs a crop_size and a stride")
@@ -114,9 +115,19 @@ class CrfSegmentor(EncoderDecoder):
         whole = self.test_cfg.mode == "whole"
         return self._forward(inputs) if whole else self.slide_inference(inputs, metas)
 
-    def _contenders(self, image: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:
-        """The mask values that come near winning a pixel, and their scores. Most never do."""
+    def contending(self, logits: Tensor) -> Tensor:
+        """bool [classes]: those that come near winning a pixel of `logits`. Most never do."""
         near = (logits - logits.amax(dim=0)).amax(dim=(1, 2)) > _CONTENDER_LOG_ODDS
+        if not self.test_cfg.least_peak:
+            return near
+        peaks = logits.softmax(dim=0).amax(dim=(1, 2))
+        if self.test_cfg.has_background:  # it takes the pixels of those that are left out
+            peaks = F.pad(peaks[1:], (1, 0), value=1.0)
+        return peaks >= peaks.amax().clamp(max=self.test_cfg.least_peak)
+
+    def _contenders(self, image: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:
+        """The mask values that are `contending`, and their scores."""
+        near = self.contending(logits)
         values, scores = near.nonzero()[:, 0], logits[near]
         if self.test_cfg.crf is None:
             return values, scores.softmax(dim=0)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..evaluation.confidence import Evidence
+from ..store.tables import as_cell
 from ..structures import Record
 
 _FULL_FRAME = 0.95
@@ -67,10 +68,5 @@ def suspects_csv(verdicts: Sequence[Verdict], classes: Sequence[str]) -> str:
     for verdict in verdicts:
         record, reasons = verdict.record, "; ".join(verdict.reasons)
         name, tags = record.id + record.image.suffix, ";".join(classes[t] for t in record.tags)
-        writer.writerow([_as_text(name), _as_text(tags), f"{verdict.confidence:.3f}", reasons])
+        writer.writerow([as_cell(name), as_cell(tags), f"{verdict.confidence:.3f}", reasons])
     return "\ufeff" + text.getvalue()  # without this mark, Excel misreads accents
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
