@@ -15,11 +15,12 @@ from ipm_wsss.pipeline.run import run
 
 ROWS = {
     "default": Choices(),
-    "no-crf": Choices(refiners=["affinity"]),
-    "no-affinity": Choices(refiners=["crf"]),
+    "no-crf": Choices(refiners=["decoder"]),
+    "no-instances": Choices(options={"model.full_leak": float("inf")}),
+    "no-affinity": Choices(options={"instances.model.temperature": 0}),
     "no-attention": Choices(options={"model.head.attention_power": 0}),
     "one-pass": Choices(options={"train_cfg.max_epochs": 1}),
-    "no-context": Choices(options={"model.head.context": 0}),
+    "no-context": Choices(options={"prototypes.model.head.context": 0}),
     "no-whitening": Choices(options={"model.head.shrinkage": 1e6}),
     "no-fill": Choices(options={"model.head.fill": False}),
     "no-rival": Choices(options={"model.head.rival_margin": float("inf")}),

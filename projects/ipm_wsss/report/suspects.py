@@ -1,12 +1,10 @@
 """Ranks masks by how likely they are wrong, without any true mask."""
 
-import csv
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..evaluation.confidence import Evidence
-from ..store.tables import as_cell
+from ..store.tables import csv_text
 from ..structures import Record
 
 _FULL_FRAME = 0.95
@@ -62,11 +60,9 @@ def _tag_doubt(evidence: Evidence, classes: Sequence[str]) -> tuple[float, str]:
 
 
 def suspects_csv(verdicts: Sequence[Verdict], classes: Sequence[str]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["image", "tags", "confidence", "reasons"])
+    rows = [("image", "tags", "confidence", "reasons")]
     for verdict in verdicts:
         record, reasons = verdict.record, "; ".join(verdict.reasons)
         name, tags = record.id + record.image.suffix, ";".join(classes[t] for t in record.tags)
-        writer.writerow([as_cell(name), as_cell(tags), f"{verdict.confidence:.3f}", reasons])
-    return "\ufeff" + text.getvalue()  # without this mark, Excel misreads accents
+        rows.append((name, tags, f"{verdict.confidence:.3f}", reasons))
+    return csv_text(rows)
