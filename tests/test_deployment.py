@@ -1,6 +1,7 @@
 """Our modules in someone else's MMSegmentation."""
 
 import re
+import shutil
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ import pytest
 
 from ipm_wsss.engine import runner
 from ipm_wsss.engine.config import read_config
-from support import ROOT, run_dino
+from support import ROOT, masks_of, run_dino
 
 SNAPSHOT = """
 import logging, os, warnings
@@ -65,18 +66,16 @@ def test_ipm_trains_on_an_mmpretrain_backbone_by_config_alone(snippets, shapes):
     assert runner.test(read_config(snippets / "my_ipm.py", folders | weights))["images"] == 7
 
 
-def test_a_users_own_refiner(snippets, shapes, monkeypatch):
+def test_a_users_own_refiner(snippets, shapes, dino_run, monkeypatch):
     monkeypatch.chdir(snippets)
     monkeypatch.setattr(sys, "path", [str(snippets), *sys.path])
     own = [
         "masks.custom_imports.imports=[ipm_wsss.register,my_refiner]",
         "masks.model.refiners.blur.type=BlurRefiner",
     ]
-    assert (
-        run_dino(
-            shapes, snippets / "run", "--refiners", "blur,crf", "--until", "masks", options=own
-        )
-        == 0
-    )
-    (log,) = (snippets / "run/logs/masks").glob("*/*.log")
-    assert "BlurRefiner" in log.read_text()
+    out, masks = shutil.copytree(dino_run, snippets / "run"), {}
+    for refiners, options in (("none", ()), ("blur", own)):
+        arguments = ("--refiners", refiners, "--until", "masks")
+        assert run_dino(shapes, out, *arguments, options=options) == 0
+        masks[refiners] = masks_of(out / "masks")
+    assert masks["blur"] != masks["none"]

@@ -4,7 +4,14 @@ ipm = dict(
     type="IpmClassifier",
     classifier_weights=None,
     neck=dict(
-        type="IpmNeck", branches=2, channels=256, attention_channels=64, noise=True, input_gain=None
+        type="IpmNeck",
+        branches=2,
+        channels=256,
+        attention_channels=64,
+        noise=True,
+        input_gain=None,
+        fuse_at=None,
+        passed_on=False,
     ),
     branch_head=dict(
         type="ThreeBranchCamHead",

@@ -5,12 +5,14 @@ import math
 import pytest
 import torch
 from torch.distributions import Normal, kl_divergence
+from torch.nn.functional import avg_pool2d
 from torch.testing import assert_close
 
+from ipm_wsss.errors import InputError
 from ipm_wsss.models.heads.three_branch import ThreeBranchCamHead
 from ipm_wsss.models.losses.ipm import IpmDiversityLoss, IpmInformationLoss
 from ipm_wsss.models.necks.ipm import IpmNeck
-from ipm_wsss.ops.maps import difference_maps, final_cam
+from ipm_wsss.ops.maps import difference_maps, final_cam, resize
 from ipm_wsss.ops.perturbation import perturb
 
 
@@ -22,10 +24,12 @@ def near(ours, expected):
     assert_close(ours, torch.as_tensor(expected, dtype=ours.dtype), atol=1e-4, rtol=0)
 
 
-def transparent_neck(in_channels, alpha):
+def transparent_neck(in_channels, alpha, **settings):
     """A one-branch neck with a fixed alpha for each level, which returns Z_o as it is."""
-    neck = IpmNeck(in_channels, branches=1)
-    neck.fusion[0] = torch.nn.Identity()
+    neck = IpmNeck(in_channels, channels=sum(in_channels), branches=1, **settings)
+    neck.fusion[0] = neck.fusion[0][:1]
+    torch.nn.init.dirac_(neck.fusion[0][0].weight)
+    torch.nn.init.zeros_(neck.fusion[0][0].bias)
     neck.attention[0][-1].weight.data.zero_()
     neck.attention[0][-1].bias.data = torch.tensor(alpha).logit()
     return neck
@@ -46,6 +50,34 @@ def test_eq2_concatenates_the_perturbed_levels_on_the_last_grid():
     neck([fine, coarse])  # training takes the statistics
     fused = neck.eval()([fine, coarse]).features[0]
     near(fused[0, :, 0], [[2, 4], [11, 29]])
+
+
+def test_eq2_keeps_a_fine_levels_detail_and_enlarges_the_coarse():
+    levels = [row(0, 2, 4, 6)[None], row(10, 30)[None]]  # the second becomes (11, 29)
+    neck = transparent_neck([1, 1], [0.5, 0.1], fuse_at=0)
+    neck(levels)
+    near(neck.eval()(levels).features[0][0, :, 0], [[1.5, 2.5, 3.5, 4.5], [11, 15.5, 24.5, 29]])
+
+
+def test_eq2_equals_the_mlp_on_the_concatenated_levels():
+    levels = [torch.rand(2, c, s, s) for c, s in ((3, 8), (4, 4), (5, 2))]
+    neck = IpmNeck([3, 4, 5], noise=False, fuse_at=1)
+    resized = [avg_pool2d(levels[0], 2), levels[1], resize(levels[2], (4, 4))]
+    assert_close(neck(levels).features[0], neck.fusion[0](torch.cat(resized, dim=1)))
+
+
+def test_passed_on_a_level_is_made_from_the_perturbed_one_before_it():
+    levels, neck = [row(0, 4)[None], row(0, 40)[None]], transparent_neck([1, 1], [0.5, 0.1])
+    neck(levels)
+    neck.eval().fuse_at, neck.passed_on = 0, True
+    fused = neck(levels, next_level=lambda index, level: (10 + index) * level).features[0]
+    near(fused[0, :, 0], [[1, 3], [11, 29]])
+
+
+@pytest.mark.parametrize("settings", [dict(fuse_at=2), dict(passed_on=True)])
+def test_a_neck_without_a_grid_to_fuse_on_is_refused(settings):
+    with pytest.raises(InputError, match="fuse_at from 0 to 1"):
+        IpmNeck([1, 1], **settings)
 
 
 def test_eq3_difference_of_normalised_maps():

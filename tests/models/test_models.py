@@ -1,5 +1,7 @@
 """The whole models, narrow and random."""
 
+from itertools import pairwise
+
 import pytest
 import torch
 from mmengine.structures import PixelData
@@ -53,7 +55,7 @@ def test_few_classes_take_no_larger_steps_than_twenty(classes, divisor):
 
 
 def test_ipm_passes_the_backbone_once_and_trains_only_its_branches():
-    model, passes = tiny(IPM).train(), []
+    model, passes = tiny(IPM, neck=dict(type="IpmNeck")).train(), []
     model.classifier.backbone.register_forward_hook(lambda *_: passes.append(1))
     losses = model(torch.randn(1, 3, 64, 64), [sample((64, 64))], mode="loss")
     sum(losses.values()).backward()
@@ -63,8 +65,34 @@ def test_ipm_passes_the_backbone_once_and_trains_only_its_branches():
         assert (parameter.grad is None) == name.startswith("classifier.")
 
 
+@pytest.mark.parametrize(
+    "backbone",
+    [
+        dict(type="FrozenNormResNet", **TINY_BACKBONE, levels=(0, 1, 3, 4)),
+        dict(type="WideResNet38", width=4),
+    ],
+)
+def test_a_backbone_makes_each_level_from_the_one_before(backbone):
+    network = MODELS.build(backbone)
+    network.eval()
+    levels = network(torch.randn(1, 3, 40, 56))
+    for index, (level, following) in enumerate(pairwise(levels)):
+        assert_close(network.next_level(index, level), following)
+        assert not torch.allclose(network.next_level(index, level + 1), following)
+
+
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+def test_noise_that_is_passed_on_teaches_h_through_the_later_stages(precision):
+    for passed_on in (False, True):
+        neck = dict(type="IpmNeck", branches=1, fuse_at=1, passed_on=passed_on)
+        model = tiny(IPM, neck=neck, precision=precision).train()
+        model.neck.fusion[0][0].weight.data[:, :8] = 0  # the MLP is blind to the first level
+        model(torch.randn(1, 3, 64, 64), [sample((64, 64))], mode="loss")["loss_cls"].backward()
+        assert bool(model.neck.attention[0][-1].bias.grad[0]) == passed_on
+
+
 def test_ipm_with_gamma_0_gives_the_classical_cam():
-    model = tiny(IPM, test_cfg=dict(gamma=0)).eval()
+    model = tiny(IPM, neck=dict(type="IpmNeck"), test_cfg=dict(gamma=0)).eval()
     image = torch.randn(1, 3, 64, 64)
     ours, classical = (
         network(image, [sample((64, 64))], mode="predict")[0].cam.scores

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 import shutil
 
 import numpy as np
@@ -43,14 +44,22 @@ def saliency(data):
         ("eps-ipm", [*OWN_SALIENCY, "classifier", "ipm", "seeds", "masks"]),
     ],
 )
-def test_every_stage_takes_steps_with_and_without_ipm(data, tmp_path, recipe, expected, schedule):
-    out = tmp_path / "run"
+def test_every_stage_takes_steps_with_and_without_ipm(
+    data, tmp_path, capsys, recipe, expected, schedule
+):
+    out, variant = tmp_path / "run", dict(short="IPM-CP", paper="IPM")[schedule]
     assert run(data, out, recipe, schedule=schedule) == 0
+    assert (
+        re.search(r"uses (IPM[-\w]*)", capsys.readouterr().err.partition("To make")[0])[1]
+        == variant
+    )
+    assert json.loads((out / "metrics.json").read_text())["ipm"] == variant
     assert list(stages(out)) == expected
     assert len(masks_of(out / "masks")) == 7
     trained = weights(out, "classifier")
     assert run(data, out, recipe.removesuffix("-ipm"), schedule=schedule) == 0
     assert list(stages(out)) == [name for name in expected if name != "ipm"]
+    assert "ipm" not in json.loads((out / "metrics.json").read_text())
 
     frozen = ["classifier.optim_wrapper.optimizer.lr=0"]
     assert run(data, out, recipe, "--refiners", "none", schedule=schedule, options=frozen) == 0

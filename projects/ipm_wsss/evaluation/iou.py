@@ -37,6 +37,13 @@ def count_pixels(
     for top in range(0, len(truth), rows):
         pairs = truth[top : top + rows].astype(np.intp) * 256 + predicted[top : top + rows]
         confusion += np.bincount(pairs.ravel(), minlength=256 * 256).reshape(256, 256)
+    return counts_in(confusion, truth_file, num_classes, has_background)
+
+
+def counts_in(
+    confusion: NDArray[np.int64], truth_file: Path, num_classes: int, has_background: bool = True
+) -> Counts:
+    """`confusion` [256, 256] has the pixels of each true and predicted value."""
     for axis, holder in ((1, truth_file), (0, f"The mask to score against {truth_file}")):
         strays = np.flatnonzero(confusion.sum(axis=axis)[num_classes:IGNORE]) + num_classes
         if len(strays):

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..ops.maps import resize
 from ..store.cams import cam_path, read_cam
-from .iou import Counts, count_pixels, summarise
+from ..store.masks import read_mask
+from .iou import Counts, counts_in, summarise
 
 THRESHOLDS = tuple(step / 20 for step in range(1, 15))
 
@@ -25,7 +26,14 @@ def best_threshold(
         if len(cam.class_ids):
             best = resize(cam.scores, cam.image_size).max(dim=0)
             scores, labels = best.values.numpy(), cam.class_ids[best.indices].byte().numpy()
-        for threshold, own in counts.items():
-            own.append(count_pixels(labels * (scores > threshold), truth, len(classes)))
+        shape = (len(THRESHOLDS) + 1, 256, len(classes))
+        cells = (np.searchsorted(THRESHOLDS, scores), read_mask(truth), labels)
+        pixels = np.bincount(np.ravel_multi_index(cells, shape).ravel(), minlength=np.prod(shape))
+        # By true and predicted value, the pixels that beat no threshold or more, one or more, ...
+        everything, *over = pixels.reshape(shape)[::-1].cumsum(axis=0)[::-1]
+        for kept, own in zip(over, counts.values(), strict=True):
+            confusion = np.pad(kept, ((0, 0), (0, 256 - len(classes))))
+            confusion[:, 0] += (everything - kept).sum(axis=1)
+            own.append(counts_in(confusion, truth, len(classes)))
     scored = {threshold: summarise(own, classes)["mIoU"] for threshold, own in counts.items()}
     return max(scored.items(), key=lambda pair: pair[1])

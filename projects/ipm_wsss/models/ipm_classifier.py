@@ -72,7 +72,8 @@ class IpmClassifier(SeedModel):
 
     def _branches(self, inputs: Tensor, seeds: Sequence[int] = ()) -> tuple[Tensor, Tensor | None]:
         with autocast(self.precision, inputs.device):
-            levels = self.classifier.backbone(inputs)
-            perturbed = self.neck(levels, seeds)
+            backbone = self.classifier.backbone
+            levels = backbone(inputs)
+            perturbed = self.neck(levels, seeds, getattr(backbone, "next_level", None))
             maps = self.branch_head(self.classifier.head(levels, inputs), perturbed.features)
         return maps.float(), perturbed.information

@@ -80,7 +80,7 @@ def tag_vectors(samples: Samples, like: Tensor) -> Tensor:
     tags = torch.zeros(len(samples), like.shape[-3])
     for row, sample in zip(tags, samples, strict=True):
         row[[tag - 1 for tag in sample.tags]] = 1
-    return tags.to(like.device)
+    return tags.to(like.device, non_blocking=True)
 
 
 def _rescaled(image: Tensor, scale: float) -> Tensor:

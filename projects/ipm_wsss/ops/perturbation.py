@@ -12,11 +12,12 @@ def perturb(features: Tensor, alpha: Tensor, noise: Tensor) -> Tensor:
 
 
 def mutual_information(standardised: Tensor, alpha: Tensor) -> Tensor:
-    """The variational bound on I(Z, F) of Schulz et al. (2020), in nats an element: [B].
+    """The variational bound on I(Z, F) of Schulz et al. (2020), in nats an element: [..., B].
 
-    It is KL(N((1 - alpha) f, alpha^2) || N(0, 1)) for standardised features f [B, C, h, w].
+    It is KL(N((1 - alpha) f, alpha^2) || N(0, 1)) for standardised features f [B, C, h, w]
+    and alpha [..., B, 1, h, w].
     """
     alpha = alpha.clamp_min(_LEAST_ALPHA)
     energy = standardised.square().mean(dim=1, keepdim=True)
     divergence = (alpha.square() + (1 - alpha).square() * energy - 1) / 2 - alpha.log()
-    return divergence.mean(dim=(1, 2, 3))
+    return divergence.mean(dim=(-3, -2, -1))

@@ -7,6 +7,7 @@ from ..datasets.check import advice
 from ..errors import some
 from ..store.run import SET_ASIDE
 from ..store.workshop import Workshop
+from .ipm_variant import NOTES, ipm_variant
 from .survey import Survey
 
 
@@ -19,6 +20,8 @@ def notes_on(found: Survey, shop: Workshop) -> list[str]:
     stages, corrections = found.stages, found.corrections
     notes = advice(found.collection) + [stage.note for stage in stages if stage.note]
     notes += [f"The run reads the {n} maps that you gave." for stage in stages for n in stage.given]
+    if variant := ipm_variant(stages):
+        notes.append(NOTES[variant])
     if corrections.unmatched:
         notes.append(
             f"Not used as corrections: {some([*map(str, corrections.unmatched)])}. A correction is "

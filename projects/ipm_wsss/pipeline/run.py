@@ -17,6 +17,7 @@ from ..store.shelf import CONFIG_FILE
 from ..store.workshop import Workshop
 from .again import noted
 from .choices import Choices
+from .ipm_variant import ipm_variant
 from .jobs import left_behind
 from .judging import judge_run
 from .messages import announce, notes_on, say, say_what_moved
@@ -81,6 +82,7 @@ def _make(
 
     metrics: dict[str, Any] = dict(recipe=choices.recipe_name, schedule=choices.schedule_name)
     metrics |= {"saliency": "own"} if "saliency" in shelves else {}
+    metrics |= {"ipm": variant} if (variant := ipm_variant(found.stages)) else {}
     metrics |= {name: "given" for stage in found.stages for name in stage.given} | {"stages": {}}
     summaries = {
         CLASSES_FILE: classes_text(collection.classes),

@@ -73,11 +73,18 @@ class FrozenNormResNet(ResNet):
         x = images.contiguous(memory_format=torch.channels_last)
         outputs = [self.maxpool(self._conv_norm(self.conv1, self.norm1, x).relu_())]
         for stage in self.res_layers:
-            x = outputs[-1]
+            outputs.append(self._stages([stage], outputs[-1]))
+        return tuple(outputs[level] for level in self.levels)
+
+    def next_level(self, index: int, level: Tensor) -> Tensor:
+        """The output after that of `index`, had that one been `level`."""
+        return self._stages(self.res_layers[self.levels[index] : self.levels[index + 1]], level)
+
+    def _stages(self, stages: Sequence[str], x: Tensor) -> Tensor:
+        for stage in stages:
             for block in getattr(self, stage):
                 x = self._block(block, x)
-            outputs.append(x)
-        return tuple(outputs[level] for level in self.levels)
+        return x
 
     def _block(self, block: BasicBlock | Bottleneck, x: Tensor) -> Tensor:
         shortcut = x

@@ -69,11 +69,28 @@ class WideResNet38(BaseModule):
             load_weights(self, self.weights, may_drop=("linear1000", "fc8."), rename=_our_name)
 
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:
-        x, levels = self.conv1a(images.contiguous(memory_format=torch.channels_last)), []
-        for name in self._names:
-            x, activated = self.get_submodule(name)(x)
-            levels += [activated] * (name in _TAPPED)
-        return (*levels, self.bn7(x).relu_())
+        x = self.conv1a(images.contiguous(memory_format=torch.channels_last))
+        levels = [self._units(0, x, self._unit(0).activate(x))]
+        for index in range(len(_TAPPED)):
+            levels.append(self.next_level(index, levels[-1]))
+        return tuple(levels)
+
+    def next_level(self, index: int, level: Tensor) -> Tensor:
+        """The output after that of `index`, had that one been `level`."""
+        # A tapped unit changes the shape, so even its shortcut reads only the activated input.
+        return self._units(self._names.index(_TAPPED[index]), level, level)
+
+    def _units(self, first: int, x: Tensor, activated: Tensor) -> Tensor:
+        """From the unit `first` on to the next level."""
+        for number in range(first + 1, len(self._names)):
+            x = self._unit(number - 1)(x, activated)
+            activated = self._unit(number).activate(x)
+            if self._names[number] in _TAPPED:
+                return activated
+        return self.bn7(self._unit(-1)(x, activated)).relu_()
+
+    def _unit(self, number: int) -> "_Unit":
+        return getattr(self, self._names[number])
 
 
 class _FixedNorm(nn.BatchNorm2d):
@@ -103,19 +120,20 @@ class _Unit(nn.Module):
             width, stride = channels, 1
         self.dropout = ChannelDropout(dropout)
 
-    def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        """The output, and the input once activated."""
-        (norm, conv), *rest = (
+    def activate(self, x: Tensor) -> Tensor:
+        return self.get_submodule("bn_branch2a")(x).relu_()
+
+    def forward(self, x: Tensor, activated: Tensor) -> Tensor:
+        (_, conv), *rest = (
             (self.get_submodule(f"bn_{branch}"), self.get_submodule(f"conv_{branch}"))
             for branch in self._branches
         )
-        activated = norm(x).relu_()
         residual = conv(activated)
         for norm, conv in rest:
             residual = conv(self.dropout(norm(residual).relu_()))
         if self.conv_branch1:
             x = convolve(self.conv_branch1, activated, self.conv_branch1.weight)
-        return residual.add_(x), activated
+        return residual.add_(x)
 
 
 def _our_name(key: str) -> str:

@@ -35,7 +35,7 @@ class IpmDiversityLoss(nn.Module):
     def forward(self, differences: Tensor, tags: Tensor) -> Tensor:
         """`differences` [branches, B, C, h, w] and 0/1 `tags` [B, C]: one cosine an image."""
         vectors = (differences * tags[..., None, None]).flatten(2)
-        first, second = torch.triu_indices(len(vectors), len(vectors), offset=1)
+        first, second = torch.triu_indices(len(vectors), len(vectors), 1, device=vectors.device)
         cosine = F.cosine_similarity(vectors[first], vectors[second], dim=-1, eps=1e-3)
         tagged = tags.any(dim=1).expand_as(cosine)
         return self.loss_weight * mean_where(cosine.square() if self.squared else cosine, tagged)

@@ -10,7 +10,8 @@ def global_mean(total: Tensor, count: Tensor | int) -> Tensor:
 
     Averaging each rank's own mean would overweigh ranks with few valid pixels or samples.
     """
-    sums = torch.stack([total.detach().double(), torch.as_tensor(count).to(total.device).double()])
+    exact = total.detach().double()
+    sums = torch.stack([exact, torch.zeros_like(exact) + count])  # a copy would make a GPU wait
     all_reduce(sums)
     everyone, divisor = sums[0].to(total.dtype), sums[1].clamp_min(1).to(total.dtype)
     # The value is the global one. The gradient is this rank's, scaled for DDP's averaging.

@@ -1,10 +1,23 @@
 """The mean and spread that IPM's noise takes from the features."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import torch
 from mmengine.dist import all_reduce
 from torch import Tensor, nn
 
 _LEAST_VARIANCE = 1e-8
+
+
+class Spread(NamedTuple):
+    """[1, C, 1, 1] each."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def standardise(self, features: Tensor, gain: float = 1) -> Tensor:
+        return (features - self.mean).mul_(gain / self.deviation)
 
 
 class ChannelStatistics(nn.Module):
@@ -22,12 +35,18 @@ class ChannelStatistics(nn.Module):
         self.register_buffer("moments", torch.zeros(3, channels, dtype=torch.float64))
 
     @torch.no_grad()
-    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """[B, C, h, w] -> two of [1, C, 1, 1]."""
+    def forward(self, levels: Sequence[Tensor]) -> list[Spread]:
+        """Of each level [B, C, h, w]. Their channels add up to `channels`."""
         if self.training:
-            sums = [power.sum(dim=(0, 2, 3)) for power in (features, features.square())]
-            batch = torch.stack([torch.full_like(sums[0], features[:, 0].numel()), *sums])
+            batch = torch.cat([_moments(level) for level in levels], dim=1)
             all_reduce(batch)
             self.moments += batch
-        mean, square = self.moments[1:, None, :, None, None] / self.moments[0, 0].clamp_min(1)
-        return mean.float(), (square - mean.square()).clamp_min(_LEAST_VARIANCE).sqrt().float()
+        mean, square = self.moments[1:] / self.moments[0].clamp_min(1)
+        both = torch.stack([mean, (square - mean.square()).clamp_min(_LEAST_VARIANCE).sqrt()])
+        parts = both.to(levels[0].dtype).split([level.shape[1] for level in levels], dim=1)
+        return [Spread(*part[:, None, :, None, None]) for part in parts]
+
+
+def _moments(features: Tensor) -> Tensor:
+    sums = [power.sum(dim=(0, 2, 3)) for power in (features, features.square())]
+    return torch.stack([torch.full_like(sums[0], features[:, 0].numel()), *sums])
