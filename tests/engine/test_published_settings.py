@@ -44,6 +44,7 @@ def test_ipm_and_its_seeds(name, threshold):
     model = config(f"ipm/ipm-{name}_paper_voc.py").model
     head, test = model.branch_head, model.test_cfg
     assert (head.loss_info.loss_weight, head.loss_div.loss_weight, test.gamma) == (0.01, 0.1, 0.8)
+    assert head.confident is None and model.neck.input_gain is None  # nothing of IPM-CP
     assert (sorted(test.scales), test.flip, test.threshold) == ([0.5, 1, 1.5, 2], True, threshold)
 
 

@@ -103,7 +103,7 @@ def _by_class(study: Study, recipes: Sequence[str]) -> Iterator[_Line]:
     for recipe in recipes:
         metrics = study.metrics(recipe, VALIDATION)
         score = metrics["stages"][VALIDATION]
-        columns[_label(metrics)] = score["IoU"] | {"mIoU": score["mIoU"]}
+        columns[_label(study, metrics)] = score["IoU"] | {"mIoU": score["mIoU"]}
         columns[f"{recipe}, paper"] = published.BY_CLASS[recipe]
     yield ["IoU on val", *columns]
     for name in next(iter(columns.values())):
@@ -115,7 +115,7 @@ def _seeds_and_masks(study: Study, recipes: Sequence[str]) -> Iterator[_Line]:
     for recipe in recipes:
         metrics = study.metrics(recipe, MASKS)
         ours = (metrics["stages"][name]["mIoU"] for name in (SEEDS, MASKS))
-        yield [_label(metrics), *ours, *published.SEEDS_AND_MASKS[recipe]]
+        yield [_label(study, metrics), *ours, *published.SEEDS_AND_MASKS[recipe]]
 
 
 def _segmenters(study: Study, recipes: Sequence[str]) -> Iterator[_Line]:
@@ -123,7 +123,7 @@ def _segmenters(study: Study, recipes: Sequence[str]) -> Iterator[_Line]:
     for recipe in recipes:
         metrics = study.metrics(recipe, VALIDATION)
         ours = metrics["stages"][VALIDATION]["mIoU"]
-        yield [_label(metrics), ours, *published.VAL_AND_TEST[recipe]]
+        yield [_label(study, metrics), ours, *published.VAL_AND_TEST[recipe]]
 
 
 def _ablation(study: Study, rows: Sequence[str], seeds: int) -> Iterator[_Line]:
@@ -136,10 +136,11 @@ def _ablation(study: Study, rows: Sequence[str], seeds: int) -> Iterator[_Line]:
         yield [row, runs[0].variant, each, *means, published.ABLATION.get(row)]
 
 
-def _label(metrics: Mapping[str, Any]) -> str:
-    saliency = metrics.get("saliency") and f"{metrics['saliency']} saliency"
+def _label(study: Study, metrics: Mapping[str, Any]) -> str:
+    recipe, whose = metrics["recipe"], "given" if study.choices.saliency else "own"
+    saliency = f"{whose} saliency" if recipe.startswith("eps") else None
     remarks = ", ".join(filter(None, (metrics.get("ipm"), saliency)))
-    return f"{metrics['recipe']} ({remarks})" if remarks else metrics["recipe"]
+    return f"{recipe} ({remarks})" if remarks else recipe
 
 
 def _check_truth(data: Path, held_out: bool) -> None:
