@@ -51,7 +51,8 @@ class ThreeBranchCamHead(nn.Module):
 
     def forward(self, classical: Tensor, features: Sequence[Tensor]) -> Tensor:
         perturbed = [head(x) for head, x in zip(self.classifiers, features, strict=True)]
-        maps = [classical.float(), *(each.float() for each in perturbed)]
+        # Cut off before it is enlarged, so that M_c is the same on any branch's grid.
+        maps = [classical.float().relu(), *(each.float() for each in perturbed)]
         grid = max(each.shape[-2:] for each in maps)
         return torch.stack([resize(each, (grid[0], grid[1])) for each in maps])
 
