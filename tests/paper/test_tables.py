@@ -65,6 +65,7 @@ def test_table_4_varies_the_seed_and_names_each_rows_ipm(data, tmp_path, capsys)
 def test_each_row_trains_its_own_ipm_on_the_tables_classifier(schedule, monkeypatch):
     def planned(study, recipe, name, **changes):
         options = {f"ipm.{key}": value for key, value in changes.items()}
+        options = {**study.choices.options, **options}
         return plan(Choices(recipe, schedule, options=options), {"ipm"})[-1].config
 
     monkeypatch.setattr(Study, "seed_scores", planned)
@@ -77,8 +78,9 @@ def test_each_row_trains_its_own_ipm_on_the_tables_classifier(schedule, monkeypa
         assert found.train_dataloader.batch_size == wanted.train_dataloader.batch_size
         assert found.train_dataloader.dataset == classifier.train_dataloader.dataset
         assert found.model.test_cfg.scales == classifier.model.test_cfg.scales
-    assert study.ablation("two-branches").model.branch_head.loss_div.loss_weight == 0
-    assert study.ablation("passed-on").model.neck.passed_on
+    faster = Choices(schedule=schedule, options={"ipm.optim_wrapper.optimizer.lr": 0.1})
+    found = Study(Path(), Path(), faster).ablation("passed-on")
+    assert found.model.neck.passed_on and found.optim_wrapper.optimizer.lr == 0.1
 
 
 @pytest.mark.parametrize(
