@@ -42,3 +42,14 @@ def test_a_large_turned_photo_is_shrunk_and_remembers_its_displayed_size(tmp_pat
         LoadPseudoMask(tmp_path / "masks")(loaded)
     write_mask(tmp_path / "masks/a.png", np.full((400, 200), 7, np.uint8))
     assert LoadPseudoMask(tmp_path / "masks")(loaded)["gt_seg_map"].tolist() == [[7] * 50] * 100
+
+
+def test_a_remembered_photo_is_the_callers_own_and_follows_its_file(tmp_path):
+    def load():
+        return LoadPhoto(max_side=16)(dict(img_path=str(tmp_path / "a.png")))
+
+    Image.new("RGB", (64, 32), "red").save(tmp_path / "a.png")
+    load()["img"][:] = 7
+    assert load()["img"].shape == (8, 16, 3) and (load()["img"] == (0, 0, 255)).all()
+    Image.new("RGB", (32, 32), "blue").save(tmp_path / "a.png")
+    assert load()["ori_shape"] == (32, 32) and (load()["img"] == (255, 0, 0)).all()

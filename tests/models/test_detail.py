@@ -49,6 +49,15 @@ def test_a_drawn_pixel_has_the_inputs_that_it_has_in_a_prediction(tmp_path):
     assert_close((drawn["pixel_areas"] * rare).mean().item(), mask.mean(), atol=0, rtol=0.2)
 
 
+@pytest.mark.parametrize("size", [(3, 4), (31, 50), (2, 9)])
+def test_the_logits_in_bfloat16_are_those_in_float32(size):
+    head = DetailHead([8], 3).eval()
+    inputs = torch.randn(2, 8, 3, 4), torch.randn(2, COLOUR_CHANNELS, *size)
+    with torch.autocast("cpu", torch.bfloat16):
+        halved = head(inputs)
+    assert_close(halved.float(), head(inputs), atol=0.03, rtol=0.01)
+
+
 def test_a_rare_class_that_is_thinner_than_a_patch_is_learnt(tmp_path):
     (_, results), head = cracked(tmp_path), DetailHead([8], 2)
     optimiser = torch.optim.AdamW(head.parameters(), 0.02)
@@ -67,7 +76,8 @@ def test_a_rare_class_that_is_thinner_than_a_patch_is_learnt(tmp_path):
 
 @pytest.mark.parametrize(("has_background", "kept"), [(True, [0, 1]), (False, [1])])
 def test_a_class_that_is_nowhere_sure_is_left_out(has_background, kept):
-    model = config("dino/decoder_voc.py", **{"model.test_cfg.has_background": has_background}).model
+    options = {"model.test_cfg.has_background": has_background, "model.backbone.weights": None}
+    model = config("dino/segmenter_voc.py", **options).model
     probs = torch.tensor([[[0.01, 0.2]], [[0.98, 0.1]], [[0.01, 0.7]]])
     assert MODELS.build(model).contending(probs.log()).nonzero()[:, 0].tolist() == kept
 

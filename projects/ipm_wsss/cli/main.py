@@ -49,7 +49,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument(
         "--refiners",
         metavar="none|NAME,...",
-        help="in order: affinity, crf for dino; walk, crf for irnet and seam; crf for eps",
+        help="in order: decoder, affinity, crf for dino; walk, crf for irnet and seam; crf for eps",
     )
     run.add_argument("--segmenter", metavar="NAME", help="dino, deeplabv2-r50 or deeplabv2-r101")
     run.add_argument(

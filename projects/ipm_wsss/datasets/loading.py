@@ -1,6 +1,7 @@
 """Transforms that read an image, and what earlier stages stored for it."""
 
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -16,13 +17,16 @@ from ..errors import InputError
 from ..ops.windows import zoom_of
 from ..ranges import Count
 from ..store.cams import cam_path, read_cam
+from ..store.files import reading
 from ..store.images import Pixels, read_photo
 from ..store.masks import mask_path, read_mask
 from ..store.patches import patches_path, read_patches
 from ..store.saliency import SaliencyFolder, read_saliency
+from ..structures import Size
 from .augmentation import rescale, resize_mask
 
 _CARRIED = ("features", "attention", "seeds", "pixel_areas", "mean_feature", "original")
+_REMEMBERED_SIDE, _REMEMBERED_PHOTOS = 256, 2048  # 400 MB at most
 
 
 @TRANSFORMS.register_module()
@@ -38,15 +42,38 @@ class LoadPhoto(BaseTransform):
     def transform(self, results: dict) -> dict:
         tile = None if self.whole else results.get("tile")
         if not results.get("img_path"):  # MMSegmentation's inference functions may pass an array
-            image, size = results["img"], results["img"].shape[:2]
-            results["original"] = image
+            results["original"], size = results["img"], results["img"].shape[:2]
+            image = _shrunk(results["img"], self.max_side * zoom_of(size, tile))
         else:
-            image, size = read_photo(Path(results["img_path"]), None if tile else self.max_side)
+            path = Path(results["img_path"])
+            if tile or self.max_side > _REMEMBERED_SIDE:
+                rgb, size = _read_shrunk(path, self.max_side, tile)
+            else:
+                rgb, size = _remembered(path, self.max_side, _version(path))
+            image = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), np.uint8)
         results.update(img=image, ori_shape=size, img_shape=image.shape[:2], seg_fields=[])
-        rescale(results, min(1, self.max_side * zoom_of(size, tile) / max(image.shape[:2])))
-        if results.get("img_path"):
-            results["img"] = cv2.cvtColor(results["img"], cv2.COLOR_RGB2BGR)
         return results
+
+
+def _read_shrunk(path: Path, max_side: int, tile: int | None = None) -> tuple[Pixels, Size]:
+    image, size = read_photo(path, None if tile else max_side)
+    return _shrunk(image, max_side * zoom_of(size, tile)), size
+
+
+@lru_cache(maxsize=_REMEMBERED_PHOTOS)
+def _remembered(path: Path, max_side: int, version: object) -> tuple[Pixels, Size]:
+    """A light stage would spend half of every epoch on decoding the same small photos."""
+    return _read_shrunk(path, max_side)
+
+
+def _version(path: Path) -> tuple[int, ...]:
+    with reading(path):
+        status = path.stat()
+    return status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns
+
+
+def _shrunk(image: Pixels, max_side: float) -> Pixels:
+    return rescale(dict(img=image, seg_fields=[]), min(1, max_side / max(image.shape[:2])))["img"]
 
 
 @TRANSFORMS.register_module()

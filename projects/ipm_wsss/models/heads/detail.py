@@ -53,8 +53,7 @@ class DetailHead(PixelHead):
         *levels, colours = (each.contiguous(memory_format=torch.channels_last) for each in inputs)
         features = levels[0] if len(levels) == 1 else torch.cat(levels, dim=1)
         coarse = F.conv2d(features, self.patches.weight * self.gain, self.patches.bias)
-        hidden = self.colours(colours)
-        hidden += F.interpolate(coarse, colours.shape[-2:], mode="bilinear")
+        hidden = _plus_enlarged(self.colours(colours), coarse)
         weight, bias = self.classes.weight, cast(Tensor, self.classes.bias)
         if not self.training:
             bias = bias + (self.balance - self.final_balance) * self._shares().log()
@@ -75,3 +74,20 @@ class DetailHead(PixelHead):
 
     def _shares(self) -> Tensor:
         return (self.areas / self.areas.sum().clamp_min(_LEAST_SHARE)).clamp_min(_LEAST_SHARE)
+
+
+def _plus_enlarged(fine: Tensor, coarse: Tensor) -> Tensor:
+    """Adds `coarse` to the channels-last `fine`, in place and interpolated to its grid."""
+    if not (fine.is_cpu and fine.dtype == torch.bfloat16):
+        return fine.add_(F.interpolate(coarse, fine.shape[-2:], mode="bilinear"))
+    if fine.shape == coarse.shape:
+        return fine.add_(coarse)
+    # There torch's own interpolation takes four times as long as two matrix products.
+    down, across = (
+        F.interpolate(torch.eye(few)[None], many, mode="linear")[0].T.to(fine.dtype)
+        for few, many in zip(coarse.shape[-2:], fine.shape[-2:], strict=True)
+    )
+    rows = fine.permute(0, 2, 3, 1).contiguous()
+    wide = (across @ coarse.permute(0, 2, 3, 1)).flatten(2)
+    rows.flatten(2).baddbmm_(down.expand(len(rows), -1, -1), wide)
+    return rows.permute(0, 3, 1, 2)
