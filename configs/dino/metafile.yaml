@@ -8,9 +8,9 @@ Collections:
   Frameworks:
   - PyTorch
 Models:
-- Name: dino-prototypes_voc
+- Name: dino-instances_voc
   In Collection: The dino recipe
-  Config: configs/dino/prototypes_voc.py
+  Config: configs/dino/instances_voc.py
   Metadata:
     Training Data: voc-mini
     Training Resources: 2 CPU cores
@@ -18,11 +18,11 @@ Models:
   - Task: Weakly Supervised Semantic Segmentation
     Dataset: voc-mini train
     Metrics:
-      mIoU: 69.3
+      mIoU: 71.4
   Framework: PyTorch
-- Name: dino-masks_voc
+- Name: dino-drafts_voc
   In Collection: The dino recipe
-  Config: configs/dino/masks_voc.py
+  Config: configs/dino/drafts_voc.py
   Metadata:
     Training Data: voc-mini
     Training Resources: 2 CPU cores
@@ -30,7 +30,19 @@ Models:
   - Task: Weakly Supervised Semantic Segmentation
     Dataset: voc-mini train
     Metrics:
-      mIoU: 78.5
+      mIoU: 78.4
+  Framework: PyTorch
+- Name: dino-relabel_voc
+  In Collection: The dino recipe
+  Config: configs/dino/relabel_voc.py
+  Metadata:
+    Training Data: voc-mini
+    Training Resources: 2 CPU cores
+  Results:
+  - Task: Weakly Supervised Semantic Segmentation
+    Dataset: voc-mini train
+    Metrics:
+      mIoU: 79.6
   Framework: PyTorch
 - Name: dino-segmenter_voc
   In Collection: The dino recipe
@@ -42,5 +54,5 @@ Models:
   - Task: Weakly Supervised Semantic Segmentation
     Dataset: voc-mini val
     Metrics:
-      mIoU: 74.9
+      mIoU: 75.6
   Framework: PyTorch
