@@ -6,36 +6,21 @@ A set is a VOC folder, or has `images`, `tags.csv` and `truth`. Each keeps its r
 features, so a second try, such as with other --cfg-options, repeats only what that changes.
 """
 
-import argparse
-from pathlib import Path
-from statistics import mean
 from typing import Any
+
+from sets import DataSet, parser_for, print_row, sets_in
 
 from ipm_wsss.engine.config import parse_options
 from ipm_wsss.pipeline.choices import Choices
-from ipm_wsss.pipeline.run import run
-from ipm_wsss.structures import BACKGROUND
 
 HEADINGS = ("Set", "Seeds", "Drafts", "Masks", "Segmenter", "Found", "False alarms")
 HEADINGS += ("Trusted", "Unsure", "Failed", "Seconds")
 
 
-def measure(data: Path, out: Path, args: argparse.Namespace) -> dict[str, Any]:
-    choices = dict(recipe=args.recipe, options=parse_options(args.cfg_options))
-    choices["no_background"] = data.name in args.no_background
-    if (data / "tags.csv").exists():
-        choices |= dict(tags=data / "tags.csv", truth=data / "truth", val=0.2)
-        data = data / "images"
-    return run(data, out, Choices(**choices), keep_cache=True)
-
-
-def row(name: str, metrics: dict[str, Any], is_voc: bool) -> list[str]:
-    """VOC's mIoU counts the background, as is usual there. Elsewhere that would flatter."""
-
+def row(data: DataSet, metrics: dict[str, Any]) -> list[str]:
     def score(stage: str) -> str:
-        ious = metrics["stages"].get(stage, {}).get("IoU", {})
-        counted = [v for n, v in ious.items() if v is not None and (is_voc or n != BACKGROUND)]
-        return f"{mean(counted):.1f}" if counted else ""
+        ious = metrics["stages"].get(stage, {}).get("IoU")
+        return f"{data.score(ious):.1f}" if ious else ""
 
     def share(part: str, whole: str) -> str:
         counts = [each["held_out"] for each in metrics["classes"].values() if "held_out" in each]
@@ -47,7 +32,7 @@ def row(name: str, metrics: dict[str, Any], is_voc: bool) -> list[str]:
         return f"{len(own)} ({min(own):.0f} to {max(own):.0f})" if own else "0"
 
     return [
-        f"`{name}`",
+        f"`{data.folder.name}`",
         *map(score, ("seeds", "drafts", "masks", "validation")),
         share("found", "tagged"),
         share("false_alarms", "untagged"),
@@ -57,16 +42,11 @@ def row(name: str, metrics: dict[str, Any], is_voc: bool) -> list[str]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("sets", type=Path)
-    parser.add_argument("out", type=Path)
-    parser.add_argument("names", nargs="*", help="all by default")
+    parser = parser_for(__doc__)
     parser.add_argument("--recipe", default="dino")
-    parser.add_argument("--no-background", nargs="+", default=[], metavar="NAME")
     parser.add_argument("--cfg-options", nargs="+", default=[], metavar="KEY=VALUE")
     args = parser.parse_args()
-    print(f"| {' | '.join(HEADINGS)} |\n{'|---' * len(HEADINGS)}|")
-    for name in args.names or sorted(path.name for path in args.sets.iterdir() if path.is_dir()):
-        metrics = measure(args.sets / name, args.out / name, args)
-        is_voc = not (args.sets / name / "tags.csv").exists()
-        print(f"| {' | '.join(row(name, metrics, is_voc))} |", flush=True)
+    print_row(*HEADINGS, heading=True)
+    for data in sets_in(args):
+        choices = Choices(recipe=args.recipe, options=parse_options(args.cfg_options))
+        print_row(*row(data, data.run(choices)))

@@ -1,6 +1,7 @@
 """Writes cut-down copies of a VOC folder, to try the defaults on few classes and few images.
 
 python benchmarks/subsets.py DATA OUT
+python benchmarks/accuracy.py OUT RUNS
 """
 
 import sys
@@ -11,6 +12,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from ipm_wsss.datasets.readers import read_collection
+from ipm_wsss.engine.trial_loop import some_of_each_class
 from ipm_wsss.evaluation.truth import masks_in
 from ipm_wsss.store.classes import write_classes
 from ipm_wsss.store.files import write_text
@@ -18,16 +20,22 @@ from ipm_wsss.store.masks import mask_path, read_mask, write_mask
 from ipm_wsss.structures import IGNORE, Record
 
 
-def write_subset(out: Path, records: Sequence[Record], values: Sequence[int]) -> None:
+def write_subset(
+    out: Path, training: Sequence[Record], values: Sequence[int], held_out: Sequence[Record] = ()
+) -> None:
     """Other classes become background."""
     renumbered = np.zeros(256, np.uint8)
     renumbered[[*values, IGNORE]] = [*range(1, len(values) + 1), IGNORE]
     write_classes(out / "classes.txt", [source.classes[value] for value in (0, *values)])
     (out / "JPEGImages").mkdir()
-    for record in records:
+    for name, records in dict(train=training, val=held_out).items():
+        if records:
+            ids = "".join(f"{record.id}\n" for record in records)
+            write_text(out / f"ImageSets/Segmentation/{name}.txt", ids)
+    for record in (*training, *held_out):
         (out / "JPEGImages" / record.image.name).symlink_to(record.image.absolute())
         root = ElementTree.Element("annotation")
-        for tag in sorted({*record.tags} & {*values}):
+        for tag in sorted({*source.held_out_tags.get(record.id, record.tags)} & {*values}):
             thing = ElementTree.SubElement(root, "object")
             ElementTree.SubElement(thing, "name").text = source.classes[tag]
         write_text(out / f"Annotations/{record.id}.xml", ElementTree.tostring(root, "unicode"))
@@ -36,13 +44,30 @@ def write_subset(out: Path, records: Sequence[Record], values: Sequence[int]) ->
             write_mask(mask_path(out / "SegmentationClass", record.id), mask)
 
 
+def images_a_class(count: int) -> list[Record]:
+    """Those with true masks first. A common class has more, from the images of the others."""
+    chosen = [scored[index] for index in some_of_each_class([r.tags for r in scored], count)]
+    for record in source.training:
+        known = [sum(tag in each.tags for each in chosen) for tag in record.tags]
+        if record.id not in truth and min(known, default=count) < count:
+            chosen.append(record)
+    return chosen
+
+
 if __name__ == "__main__":
     data, folder = map(Path, sys.argv[1:])
     source, truth = read_collection(data), masks_in(data / "SegmentationClass")
+    scored = [record for record in source.training if record.id in truth]
     for name, names in {"one-class": ["cat"], "three-classes": ["bus", "horse", "sofa"]}.items():
         kept = [source.classes.index(each) for each in names]
         write_subset(folder / name, [r for r in source.training if {*r.tags} & {*kept}], kept)
-    scored = [record for record in source.training if record.id in truth]
-    for count in (100, 30):
-        chosen = scored[:: len(scored) // count][:count]
-        write_subset(folder / f"{count}-images", chosen, range(1, len(source.classes)))
+    for count in (8, 30):
+        every_class = range(1, len(source.classes))
+        write_subset(
+            folder / f"{count}-a-class", images_a_class(count), every_class, source.held_out
+        )
+    car = source.classes.index("car")
+    cars = [record for record in scored if car in record.tags]
+    cars.sort(key=lambda record: np.mean(read_mask(truth[record.id]) == car))
+    write_subset(folder / "8-streets", cars[:8], [car])  # where the cars are smallest
+    write_subset(folder / "8-cars", cars[-8:], [car])

@@ -13,6 +13,20 @@
 #   cost         rough minutes for 1,500 images on two cores, for the estimate of time left
 stages = dict(features=dict(test="dino/features_voc.py", cache=True, cost=4.3))
 
+# Refiners that every recipe can name, in its own `refiners` or with --refiners. Each is the
+# `model.refiner` of a `stage` of its name. If named, it adds its options and cost to `masks`.
+shared_refiners = dict(
+    sam=dict(
+        stage=dict(
+            train="dino/sam_voc.py",
+            note="Segment Anything was trained on masks, so this run does not use tags alone.",
+            cost=1.2,
+        ),
+        options={"test_dataloader.dataset.pipeline.0.max_side": 512},
+        cost=10,
+    )
+)
+
 # After `masks` come the stages of one of these.
 validation = dict(weights_of="segmenter", scored=True, cost=dict(short=1, paper=20))
 segmenters = {
@@ -53,3 +67,12 @@ segmenters = {
         validation=validation,
     ),
 }
+segmenters["dino-sam"] = dict(
+    segmenters["dino"],
+    segmenter=dict(
+        segmenters["dino"]["segmenter"],
+        train="dino/sam_segmenter_voc.py",
+        copies={"model.backbone": "features.model.backbone", "model.refiner": "sam.model.refiner"},
+    ),
+    validation=dict(segmenters["dino"]["validation"], cost=1.3),
+)

@@ -15,6 +15,7 @@ from .engine import (
     resume_hook,
     runner,
     stage_test_loop,
+    trial_loop,
     weights_hook,
 )
 from .evaluation import metric
@@ -29,6 +30,7 @@ from .models import (
     feature_extractor,
     ipm_classifier,
     patch_segmentor,
+    refined_segmentor,
     seam_classifier,
 )
 from .models.backbones import dinov2, resnet, resnet38, stored, timm_vit
@@ -47,4 +49,4 @@ from .models.heads import (
 from .models.heads import deeplabv2 as deeplabv2_head
 from .models.losses import ipm as ipm_losses
 from .models.necks import ipm
-from .refiners import affinity, chain, confident, crf, decoder, walk
+from .refiners import affinity, chain, confident, crf, decoder, sam, sam_trial, walk

@@ -55,6 +55,7 @@ class Cam:
     features: Tensor | None = None  # [C, h', w'] from a frozen backbone, for refiners; not stored
     difference: Tensor | None = None  # [h, w]: what IPM added or took away, for the report
     clues: dict[str, Tensor] = field(default_factory=dict)  # by which a run judges its own masks
+    objects: Tensor | None = None  # [h', w']: numbers from 1 that part touching objects; not stored
 
     def to(self, device: torch.device, **options: Any) -> Cam:
         moved = {

@@ -10,7 +10,6 @@ from mmengine.config import Config
 from mmseg.registry import DATASETS
 
 from drawn import CLASSES, NAMES, SIZE, export, exported_coco, iou, scene, write_run
-from ipm_wsss.store.instances import write_instances
 from ipm_wsss.store.masks import read_mask, write_mask
 from ipm_wsss.store.tables import csv_text
 from support import contents
@@ -77,8 +76,7 @@ def test_an_instance_is_one_annotation_and_one_yolo_line(run, tmp_path):
     mask, instances = np.zeros(SIZE, np.uint8), np.zeros(SIZE, np.uint16)
     mask[:20, :40] = mask[:20, 50:60] = 1
     instances[:20, :20], instances[:20, 20:60] = 1, 2
-    write_mask(run / "masks/a/0.png", mask)
-    write_instances(run / "objects/a/0.png", instances)
+    write_mask(run / "masks/a/0.png", mask, instances[::2, ::2])
     annotations = exported_coco(run, tmp_path / "out.json")["annotations"]
     found = [(a["bbox"], len(a["segmentation"])) for a in annotations if a["image_id"] == 1]
     assert found == [([0, 0, 20, 20], 1), ([20, 0, 40, 20], 2)]

@@ -44,14 +44,16 @@ def _parser() -> argparse.ArgumentParser:
     )
     run.add_argument(
         "--recipe",
-        help="dino (default), dino-base, irnet, seam or eps; with IPM, such as irnet-ipm",
+        help="dino (default), dino-sam, dino-base, irnet, seam or eps; with IPM, such as irnet-ipm",
     )
     run.add_argument(
         "--refiners",
         metavar="none|NAME,...",
-        help="in order: affinity, crf for dino; walk, crf for irnet and seam; crf for eps",
+        help="in order: decoder or affinity for dino; walk for irnet and seam; crf, sam for all",
     )
-    run.add_argument("--segmenter", metavar="NAME", help="dino, deeplabv2-r50 or deeplabv2-r101")
+    run.add_argument(
+        "--segmenter", metavar="NAME", help="dino, dino-sam, deeplabv2-r50 or deeplabv2-r101"
+    )
     run.add_argument(
         "--val",
         type=float,

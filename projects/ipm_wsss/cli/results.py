@@ -27,6 +27,8 @@ def _classes(metrics: dict[str, Any]) -> Iterator[str]:
     rows = []
     for name, judged in list(metrics["classes"].items())[:_CLASSES_LISTED]:
         row = {"class": name, "verdict": judged["verdict"]}
+        if decision := judged.get("sam"):
+            row["SAM"] = "used" if decision["used"] else "not used"
         for heading, stage in (("masks' IoU", "masks"), ("segmenter's IoU", "validation")):
             if ious := metrics["stages"].get(stage, {}).get("IoU"):
                 row[heading] = "-" if ious[name] is None else f"{ious[name]:.1f}"
@@ -51,6 +53,8 @@ def _places(metrics: dict[str, Any], out: Path) -> Iterator[str]:
         yield f"Segmenter:  {out / 'segmenter'}"
     yield f"Report:     {out / 'report.html'}"
     yield f"Metrics:    {out / 'metrics.json'}"
+    if weights := metrics["mask_trained_weights"]:
+        yield f"Trained on masks, so not from tags alone: {', '.join(weights)}"
 
 
 def _warnings(metrics: dict[str, Any]) -> Iterator[str]:

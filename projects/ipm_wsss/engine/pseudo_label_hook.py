@@ -64,7 +64,7 @@ class PseudoLabelHook(Hook):
                 mask = sample.pred_sem_seg.data[0].byte().cpu().numpy()
                 if sample.image_id in self.corrections:
                     mask = corrected(mask, Path(self.corrections[sample.image_id]))
-                write_mask(path, mask)
+                write_mask(path, mask, sample.get("objects"))
             self._written.append(sample.image_id)
 
     def after_test_epoch(self, runner: Runner, metrics: dict | None = None) -> None:

@@ -92,4 +92,6 @@ def write(run: Run, path: Path) -> list[str]:
     notes = [f"The file needs a runtime for ONNX opset {opset} and IR version {model.ir_version}."]
     if tile := segmentor.test_cfg.tile:
         notes.append(f"It sees each image whole. Give it windows of {tile} pixels, as the run had.")
+    if hasattr(segmentor, "refiner"):
+        notes.append("Segment Anything is not in it, so its outlines differ from `predict`'s.")
     return notes

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..geometry.outlines import Outline, outlines_of
 from ..geometry.regions import Region, regions_of, values_in
 from ..store.images import Pixels, inspect_photo, opened, read_photo
-from ..store.instances import INSTANCES, read_instances
+from ..store.instances import read_instances
 from ..store.listing import LISTING_FILE, read_listing
 from ..store.masks import mask_path, read_painted_mask, write_mask
 from ..store.predictions import PredictionLog
@@ -50,9 +50,8 @@ class Source:
         return mask
 
     def objects(self, record: Record, mask: Pixels) -> Iterator[tuple[Region, list[Outline]]]:
-        file, size = mask_path(self.run / INSTANCES, record.id), (mask.shape[0], mask.shape[1])
-        for region in regions_of(mask, None if self.is_predicted else read_instances(file, size)):
-            yield region, outlines_of(region, max(size))
+        for region in regions_of(mask, read_instances(mask_path(self.masks, record.id))):
+            yield region, outlines_of(region, max(mask.shape))
 
     def copy_mask(self, record: Record, copy: Path) -> None:
         copy.parent.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..geometry.outlines import Outline, outlines_of
 from ..geometry.regions import regions_of
-from ..store.instances import INSTANCES, read_instances
+from ..store.instances import read_instances
 from ..store.masks import mask_path, read_painted_mask
 from ..store.outlines import Sheet, recorded_files, sheets_in
 from ..store.run import CORRECTIONS, MASKS
@@ -74,7 +74,7 @@ def _sheets_for(returned: Returned, file: Path, photos: Mapping[str, str]) -> di
 
 def _outlines_today(run: Path, name: str, size: Size) -> list[Outline]:
     with suppress(InputError):  # the run will make a missing or damaged mask
-        if (mask := read_painted_mask(mask_path(run / MASKS, name))).shape == size:
-            regions = regions_of(mask, read_instances(mask_path(run / INSTANCES, name), size))
+        if (mask := read_painted_mask(file := mask_path(run / MASKS, name))).shape == size:
+            regions = regions_of(mask, read_instances(file))
             return [outline for region in regions for outline in outlines_of(region, max(size))]
     return []

@@ -1,5 +1,6 @@
 """Segment Anything 2.1 (Ravi et al.), frozen, from Transformers. It was trained on masks."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from threading import Lock
@@ -15,7 +16,8 @@ from ..ops.maps import resize
 from ..ranges import Count
 from ..store.weights import load_weights
 from ..structures import Size
-from .precision import Precision, autocast, has_bfloat16
+from .backbones.compiled import Blocks, CompiledOnCpu
+from .precision import Precision, autocast
 
 SAM_WEIGHTS = "hf://facebook/sam2.1-hiera-tiny"
 
@@ -28,7 +30,8 @@ _VIDEO_KEYS = (
     *("memory_", "no_memory_positional", "mask_downsample", "temporal_"),
     *("object_pointer", "no_object_pointer", "occlusion_"),
 )
-_PROMPTS_AT_ONCE = 8  # each has its own copy of the embedding, and more outgrow a CPU's cache
+_PARTS = ("encoder", "decoder")
+_PROMPTS_AT_ONCE = 4  # each has its own copy of the embedding, and more outgrow a CPU's cache
 _LOADING = Lock()
 
 
@@ -51,14 +54,18 @@ class Sam(nn.Module):
             None gives a much smaller random network.
         side: Every photo is stretched to a square of this side. The network was trained at 1024,
             which takes several times as long.
+        compiled: On a CPU it is then twice as fast, after some seconds for its conversion.
     """
 
-    trained_on_masks = True
     mean: Tensor
     std: Tensor
 
     def __init__(
-        self, weights: str | None = SAM_WEIGHTS, side: Side = 512, precision: Precision = "auto"
+        self,
+        weights: str | None = SAM_WEIGHTS,
+        side: Side = 512,
+        precision: Precision = "auto",
+        compiled: bool = False,
     ) -> None:
         super().__init__()
         if find_spec("transformers") is None:  # importing it takes seconds
@@ -68,6 +75,7 @@ class Sam(nn.Module):
         self.register_buffer("mean", torch.tensor(_MEAN)[:, None, None], persistent=False)
         self.register_buffer("std", torch.tensor(_STD)[:, None, None], persistent=False)
         self._loaded: dict[torch.device, Any] = {}
+        self._graphs = {part: CompiledOnCpu(fixed_shapes=True) for part in _PARTS if compiled}
 
     @torch.no_grad()
     def embed(self, photo: Tensor) -> Embedding:
@@ -75,40 +83,27 @@ class Sam(nn.Module):
         network, device = self._network(), self.mean.device
         planes = photo.to(device).permute(2, 0, 1)[None].float()
         planes = F.interpolate(planes, (self.side, self.side), mode="bilinear", antialias=True)
-        with autocast("float32", device):  # the network is in its own type already
-            levels = network.get_image_embeddings((planes - self.mean) / self.std)
-        dtype = levels[0].dtype
-        return Embedding(tuple(x.to(dtype) for x in levels), (photo.shape[0], photo.shape[1]))
+        levels = self._run("encoder", network.get_image_embeddings, (planes - self.mean) / self.std)
+        return Embedding(tuple(levels), (photo.shape[0], photo.shape[1]))
 
     @torch.no_grad()
-    def propose(self, embedding: Embedding, prompts: Tensor) -> tuple[Tensor, Tensor]:
-        """Three masks for each of P > 0 prompts: logits [P, 3, n, n] and predicted IoUs [P, 3].
+    def propose(self, embedding: Embedding, points: Tensor) -> tuple[Tensor, Tensor]:
+        """Three masks for each of P > 0 points: logits [P, 3, n, n] and predicted IoUs [P, 3].
 
-        `prompts` are points [P, 2] as x, y, or boxes [P, 4] as left, top, right, bottom, in
-        shares of the photo's sides. The logits span the photo, and n is a quarter of `side`.
+        `points` [P, 2] are x, y in shares of the photo's sides. The logits span the photo, and n
+        is a quarter of `side`.
         """
-        network, device = self._network(), self.mean.device
-        *fine, coarse = embedding.levels
-        pixels = prompts.to(device)[None].float() * self.side - 0.5
-        with autocast("float32", device):
-            if prompts.shape[1] == 4:
-                tokens, no_mask = network.get_prompt_embeddings(input_boxes=pixels)
-            else:
-                inside = torch.ones(1, len(prompts), 1, dtype=torch.long, device=device)
-                tokens, no_mask = network.get_prompt_embeddings(pixels[:, :, None], inside)
-            positions = network.get_image_wide_positional_embeddings().to(coarse.dtype)
-            answers = [
-                network.mask_decoder(
-                    image_embeddings=coarse,
-                    image_positional_embeddings=positions,
-                    sparse_prompt_embeddings=some.to(coarse.dtype),
-                    dense_prompt_embeddings=no_mask.to(coarse.dtype),
-                    multimask_output=True,
-                    high_resolution_features=fine,
-                )
-                for some in tokens.split(_PROMPTS_AT_ONCE, dim=1)
-            ]
-        logits, quality = (torch.cat([each[i][0] for each in answers]).float() for i in (0, 1))
+        network, device, count = self._network(), self.mean.device, len(points)
+        at_once = _PROMPTS_AT_ONCE if self._graphs and device.type == "cpu" else count
+        pixels = F.pad(points.to(device).float() * self.side - 0.5, (0, 0, 0, -count % at_once))
+        with autocast("float32", device):  # bfloat16 cannot tell 512 positions apart
+            inside = torch.ones(1, len(pixels), 1, dtype=torch.long, device=device)
+            tokens, no_mask = network.get_prompt_embeddings(pixels[None, :, None], inside)
+            shared = (no_mask, network.get_image_wide_positional_embeddings(), *embedding.levels)
+        answers = [
+            self._run("decoder", self._decode, some, *shared) for some in tokens.split(at_once, 1)
+        ]
+        logits, quality = (torch.cat([x[i][0] for x in answers])[:count].float() for i in (0, 1))
         return logits, quality
 
     def outline(self, embedding: Embedding, point_xy: tuple[float, float]) -> Tensor:
@@ -118,17 +113,29 @@ class Sam(nn.Module):
         logits, quality = self.propose(embedding, point)
         return resize(logits[0, quality[0].argmax()], embedding.photo_size) > 0
 
+    def _decode(
+        self, tokens: Tensor, no_mask: Tensor, positions: Tensor, *levels: Tensor
+    ) -> Sequence[Tensor]:
+        return self._network().mask_decoder(
+            image_embeddings=levels[-1],
+            image_positional_embeddings=positions,
+            sparse_prompt_embeddings=tokens,
+            dense_prompt_embeddings=no_mask,
+            multimask_output=True,
+            high_resolution_features=levels[:-1],
+        )[:2]
+
+    def _run(self, part: str, method: Blocks, *inputs: Tensor) -> Sequence[Tensor]:
+        with autocast(self.precision, self.mean.device):
+            if part in self._graphs:
+                return self._graphs[part](self._network(), method, *inputs)
+            return method(*inputs)
+
     def _network(self) -> Any:
         device = self.mean.device
         with _LOADING:
             if device not in self._loaded:
-                network = _build(self.weights, self.side).to(device)
-                halved = self.precision == "auto" and has_bfloat16(device)
-                dtype = torch.bfloat16 if halved or self.precision == "bfloat16" else torch.float32
-                # The prompt encoder stays in float32: bfloat16 cannot tell 512 positions apart.
-                network.vision_encoder.to(dtype)
-                network.mask_decoder.to(dtype)
-                self._loaded = {device: network}
+                self._loaded = {device: _build(self.weights, self.side).to(device)}
             return self._loaded[device]
 
 

@@ -64,12 +64,20 @@ class CrfSegmentor(EncoderDecoder):
         """From 0 to 255 again."""
         return inputs * self.data_preprocessor.std + self.data_preprocessor.mean
 
+    def photo_of(self, image: Tensor) -> Tensor:
+        """uint8 RGB [H, W, 3] from one input."""
+        return self.colours_of(image).round().clamp(0, 255).byte().permute(1, 2, 0)
+
     def encode_decode(self, inputs: Tensor, batch_img_metas: list[dict]) -> Tensor:
         return resize(self._forward(inputs), (inputs.shape[-2], inputs.shape[-1]))
 
     def inference(self, inputs: Tensor, batch_img_metas: list[dict]) -> Tensor:
         if self.test_cfg.crf is None:
             return super().inference(inputs, batch_img_metas)
+        return self.contenders_logits(inputs, batch_img_metas)
+
+    def contenders_logits(self, inputs: Tensor, batch_img_metas: list[dict]) -> Tensor:
+        """The scores of `_contenders`, as logits of all classes at the inputs' size."""
         size = (inputs.shape[-2], inputs.shape[-1])
         marginals = inputs.new_zeros(len(inputs), self.num_classes, *size)
         batch = zip(inputs, self._coarse_logits(inputs, batch_img_metas), marginals, strict=True)
@@ -131,7 +139,6 @@ class CrfSegmentor(EncoderDecoder):
         values, scores = near.nonzero()[:, 0], logits[near]
         if self.test_cfg.crf is None:
             return values, scores.softmax(dim=0)
-        photo = self.colours_of(image).round().clamp(0, 255).byte().permute(1, 2, 0)
-        photo = shrink_photo(photo, self.test_cfg.crf_side)
+        photo = shrink_photo(self.photo_of(image), self.test_cfg.crf_side)
         scores = resize(scores, (photo.shape[0], photo.shape[1]))
         return values, snap_to_edges(photo, scores, **self.test_cfg.crf)

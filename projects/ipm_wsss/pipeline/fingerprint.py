@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from ..engine.config import lookup
 from ..store.files import digest, digest_of_file
 from ..store.saliency import SaliencyFolder
 from ..store.shelf import Made
@@ -31,9 +32,10 @@ def weights_digests(stages: Sequence[Stage]) -> Callable[[str], str]:
     @cache
     def of_weights(source: str) -> str:
         keys = [
-            f"{stage.name}.model.backbone.weights"
+            f"{stage.name}.{key}"
             for stage in stages
-            if stage.config.model.get("backbone", {}).get("weights") == source
+            for key in ("model.backbone.weights", "model.refiner.sam_weights")
+            if lookup(stage.config, key) == source
             and not (stage.reads_weights_of or stage.held_out)
         ]
         return digest_of_file(locate_weights(source, keys))

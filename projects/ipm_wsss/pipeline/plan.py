@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from mmengine.config import Config
+from mmengine.config import Config, ConfigDict
 
 from ..engine.config import ABSENT, changed, lookup, merge, read_config
 from ..engine.settings import check_option, check_settings, is_setting
@@ -98,6 +98,7 @@ def _all_stages(choices: Choices) -> tuple[dict[str, Stage], set[str]]:
             if lookup(config.to_dict(), target) != lookup(wanted.to_dict(), target):
                 raise InputError(f"{name}.{target} must equal {source}. Change that one instead.")
         cost = entry.cost[schedule] if isinstance(entry.cost, dict) else entry.cost
+        cost += entry.get("added_cost", 0)
         marks = {key: entry[key] for key in ("scored", "cache", "note") if key in entry}
         corrected = name == MASKS or entry.get("corrected", False)
         return Stage(name, action, config, cost, corrected=corrected, **marks)
@@ -142,8 +143,24 @@ def _entries(choices: Choices) -> dict[str, Any]:
     segmenter = choices.segmenter or recipe.segmenter[choices.schedule_name]
     if segmenter not in recipe.segmenters:
         raise unknown("segmenter", segmenter, recipe.segmenters)
-    entries = {**recipe.stages, **recipe.segmenters[segmenter]}
+    entries = {**_with_refiners(recipe, choices.refiners), **recipe.segmenters[segmenter]}
     return {name: entry for name, entry in entries.items() if entry}
+
+
+def _with_refiners(recipe: Config, chosen: Sequence[str] | None) -> dict[str, Any]:
+    """The recipe's stages, with the shared refiners on offer in `masks`."""
+    stages, order = dict(recipe.stages), recipe.get("refiners") if chosen is None else chosen
+    masks = ConfigDict(stages.pop(MASKS))
+    copies, options = dict(masks.get("copies", {})), dict(masks.get("options", {}))
+    options.update({"model.order": list(order)} if order else {})
+    for name, shared in recipe.shared_refiners.items():
+        stages[name], key = shared.stage, f"model.refiners.{name}"
+        options[key], copies[key] = {}, f"{name}.model.refiner"
+        options.setdefault("weights_from", {})[f"{key}.weights"] = name
+        if name in (order or ()):
+            options.update(shared.options)
+            masks.added_cost = masks.get("added_cost", 0) + shared.cost
+    return stages | {MASKS: ConfigDict(masks, copies=copies, options=options)}
 
 
 def _choose_refiners(chain: dict, chosen: Sequence[str] | None) -> None:

@@ -80,6 +80,8 @@ def _make(
     worker = Worker(shop, collection, found.corrections, folders, truth, nproc)
 
     metrics: dict[str, Any] = dict(recipe=choices.recipe_name, schedule=choices.schedule_name)
+    seen_masks = {source for stage in found.stages for source in stage.mask_trained_weights}
+    metrics["mask_trained_weights"] = sorted(seen_masks)
     metrics |= {"saliency": "own"} if "saliency" in shelves else {}
     metrics |= {name: "given" for stage in found.stages for name in stage.given} | {"stages": {}}
     summaries = {

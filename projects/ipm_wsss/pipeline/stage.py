@@ -55,6 +55,13 @@ class Stage:
     def reads(self) -> list[str]:
         return sorted({*self.reads_files_of, *self.reads_weights_of})
 
+    @property
+    def mask_trained_weights(self) -> set[str]:
+        """The pretrained weights in its model that were trained on masks."""
+        model = self.config.model
+        refiners = [model.get("refiner") or {}, *model.get("refiners", {}).values()]
+        return {each["sam_weights"] for each in refiners if each.get("sam_weights")}
+
     def records(self, collection: Collection) -> list[Record]:
         if self.name == SEGMENTER:
             return [record for record in collection.training if record.id not in collection.spared]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from mmengine.model import ModuleList
 from mmseg.registry import MODELS
+from mmseg.structures import SegDataSample
 from torch import Tensor
 
 from ..errors import unknown
@@ -25,14 +26,18 @@ class SeedLabeller(StageModel):
             cam = sample.seeds
             image = bgr.permute(1, 2, 0).flip(-1)
             zoom = zoom_of(cam.image_size, sample.get("tile"))
-            set_mask(
-                sample, self._by_windows(image, cam, zoom) if len(cam.class_ids) else to_mask(cam)
-            )
+            if not len(cam.class_ids):
+                set_mask(sample, to_mask(cam))
+            elif zoom == 1:
+                self._label_whole(image, sample)
+            else:
+                set_mask(sample, self._by_windows(image, cam, zoom))
         return samples
 
+    def _label_whole(self, image: Tensor, sample: SegDataSample) -> None:
+        set_mask(sample, self.label(image, sample.seeds))
+
     def _by_windows(self, image: Tensor, cam: Cam, zoom: float) -> Tensor:
-        if zoom == 1:
-            return self.label(image, cam)
         mask, grid = image.new_empty(cam.image_size), (cam.scores.shape[1], cam.scores.shape[2])
         for cells in grid_windows(grid, zoom):
             pixels = cells.scaled(grid, cam.image_size)
@@ -71,9 +76,22 @@ class RefinerChain(SeedLabeller):
         self.refiners = ModuleList([MODELS.build(refiners[name]) for name in order])
 
     def label(self, image: Tensor, cam: Cam) -> Tensor:
+        return self._mask(self._refined(image, cam))
+
+    def _label_whole(self, image: Tensor, sample: SegDataSample) -> None:
+        """Windows keep no objects, because each would number its own part of one."""
+        cam = self._refined(image, sample.seeds)
+        set_mask(sample, self._mask(cam))
+        if cam.objects is not None:
+            sample.objects = cam.objects.cpu().numpy()
+
+    def _refined(self, image: Tensor, cam: Cam) -> Cam:
         none = cam.background if cam.background.max() <= NO_BACKGROUND else None
         for refiner in self.refiners:
             cam = refiner(image, cam)
             cam = cam if none is None else replace(cam, background=none)
+        return cam
+
+    def _mask(self, cam: Cam) -> Tensor:
         mask = to_mask(cam, self.unsure)
         return mask if self.specks else cleaned(mask)

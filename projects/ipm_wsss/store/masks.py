@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..structures import IGNORE
 from .files import write_bytes
 from .images import Pixels, opened
+from .instances import Instances, instances_chunk
 from .seal import seal_of
 
 # VOC's colours: the bits of a value are dealt out to red, green and blue, highest bit first.
@@ -30,16 +31,20 @@ def mask_path(folder: Path, image_id: str) -> Path:
     return folder / f"{image_id}.png"
 
 
-def encode_mask(mask: Pixels, signature: str | None = None) -> bytes:
+def encode_mask(
+    mask: Pixels, signature: str | None = None, instances: Instances | None = None
+) -> bytes:
     image, entries, content = Image.fromarray(mask), PngInfo(), BytesIO()
     image.putpalette(_LEVELS)
     entries.add_text("Software", signature or seal_of(image))
+    if instances is not None:
+        entries.add(*instances_chunk(instances))
     image.save(content, format="PNG", pnginfo=entries)
     return content.getvalue()
 
 
-def write_mask(path: Path, mask: Pixels) -> None:
-    write_bytes(path, encode_mask(mask))
+def write_mask(path: Path, mask: Pixels, instances: Instances | None = None) -> None:
+    write_bytes(path, encode_mask(mask, instances=instances))
 
 
 def read_painted_mask(path: Path) -> Pixels:

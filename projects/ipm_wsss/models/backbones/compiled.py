@@ -15,30 +15,35 @@ from ..precision import bfloat16_is_on
 
 _FEWEST_WEIGHTS = 5_000_000  # a smaller network would not earn back its conversion
 
-Blocks = Callable[[Tensor], Sequence[Tensor]]
+Blocks = Callable[..., Sequence[Tensor]]
 
 
 class CompiledOnCpu:
-    """Calls a method of `owner` on tokens [B, N, C], through a graph that is traced from it."""
+    """Calls a method of `owner` through a graph that is traced from it.
 
-    def __init__(self) -> None:
+    The method takes tokens [B, N, C] or, with `fixed_shapes`, any tensors that never change shape.
+    """
+
+    def __init__(self, fixed_shapes: bool = False) -> None:
+        self.fixed_shapes = fixed_shapes
         self._graphs: dict[tuple, Any] = {}
         self._lock = Lock()
 
     def __reduce__(self) -> tuple:
-        return CompiledOnCpu, ()
+        return CompiledOnCpu, (self.fixed_shapes,)
 
-    def __call__(self, owner: nn.Module, blocks: Blocks, tokens: Tensor) -> Sequence[Tensor]:
+    def __call__(self, owner: nn.Module, blocks: Blocks, *inputs: Tensor) -> Sequence[Tensor]:
         weights = list(owner.parameters())
-        if not _suits(tokens, weights):
-            return blocks(tokens)
+        if not _suits(inputs[0], weights):
+            return blocks(*inputs)
         halved, threads = bfloat16_is_on(), torch.get_num_threads()
         state = (halved, threads, *(weight._version for weight in weights))  # loading raises these
         with self._lock:
             if state not in self._graphs:
-                self._graphs = {state: _Graph(_Traced(owner, blocks), tokens, halved, threads)}
+                module = _Traced(owner, blocks)
+                self._graphs = {state: _Graph(module, inputs, self.fixed_shapes, halved, threads)}
             graph = self._graphs[state]
-        return graph(tokens)
+        return graph(*inputs)
 
 
 class _Traced(nn.Module):
@@ -46,19 +51,22 @@ class _Traced(nn.Module):
         super().__init__()
         self.owner, self.blocks = owner, blocks
 
-    def forward(self, tokens: Tensor) -> Sequence[Tensor]:
-        return self.blocks(tokens)
+    def forward(self, *inputs: Tensor) -> Sequence[Tensor]:
+        return self.blocks(*inputs)
 
 
 class _Graph:
     """Several threads may call it at once. Each computes on `threads` cores."""
 
-    def __init__(self, module: nn.Module, tokens: Tensor, halved: bool, threads: int) -> None:
-        openvino, example = quiet_openvino(), tokens[:1, :16].float()
+    def __init__(
+        self, module: nn.Module, inputs: Sequence[Tensor], fixed: bool, halved: bool, threads: int
+    ) -> None:
+        openvino = quiet_openvino()
+        example = tuple((each if fixed else each[:1, :16]).float() for each in inputs)
         with warnings.catch_warnings(), torch.autocast("cpu", enabled=False):
             warnings.simplefilter("ignore")
-            shape = [-1, -1, tokens.shape[2]]
-            graph = openvino.convert_model(module, example_input=example, input=[shape])
+            shapes = [[*each.shape] if fixed else [-1, -1, each.shape[2]] for each in example]
+            graph = openvino.convert_model(module, example_input=example, input=shapes)
         self._settings = dict(
             INFERENCE_PRECISION_HINT="bf16" if halved else "f32",
             INFERENCE_NUM_THREADS=threads,
@@ -67,14 +75,14 @@ class _Graph:
         )
         self._compile = lambda: openvino.Core().compile_model(graph, "CPU", self._settings)
         self._idle: list[Any] = []
-        self(example)  # its first call loads NumPy's interface, which deadlocks among threads
+        self(*example)  # its first call loads NumPy's interface, which deadlocks among threads
 
-    def __call__(self, tokens: Tensor) -> list[Tensor]:
+    def __call__(self, *inputs: Tensor) -> list[Tensor]:
         try:
             request = self._idle.pop()
         except IndexError:
             request = self._compile().create_infer_request()
-        results = request.infer(tokens.float().contiguous().numpy())
+        results = request.infer([each.float().contiguous().numpy() for each in inputs])
         self._idle.append(request)
         return [torch.from_numpy(result) for result in results.values()]
 

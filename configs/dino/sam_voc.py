@@ -1,0 +1,42 @@
+# Tries Segment Anything, which was trained on masks, on a few seeds of each class. Its checkpoint
+# tells the `sam` refiner which classes to work on.
+_base_ = ["../_base_/runtime.py", "../_base_/voc.py"]
+
+run_dir = "work_dirs/dino"
+takes_tiles = True
+train_output = "sam"
+
+model = dict(
+    type="SamTrial",
+    least_fit=0.5,
+    refiner=dict(
+        type="SamRefiner",
+        num_classes=21,
+        weights=None,
+        sam_weights="hf://facebook/sam2.1-hiera-tiny",
+        side=512,
+        precision="auto",
+        points=20,
+        inertia=0.2,
+    ),
+)
+
+train_dataloader = dict(
+    batch_size=8,
+    num_workers=2,
+    sampler=dict(type="DefaultSampler", shuffle=False, round_up=False),
+    dataset=dict(
+        type="TaggedImageDataset",
+        inputs=dict(seeds="seeds"),
+        pipeline=[
+            dict(type="LoadPhoto", max_side=512),
+            dict(type="LoadSeeds"),
+            dict(type="PackTaggedInputs"),
+        ],
+    ),
+)
+train_cfg = dict(type="TrialLoop", images=12)
+optim_wrapper = dict(optimizer=dict(type="SGD", lr=0))  # MMEngine wants one; it takes no step
+default_hooks = dict(checkpoint=None)
+
+test_dataloader = test_cfg = test_evaluator = None
