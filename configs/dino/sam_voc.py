@@ -1,5 +1,5 @@
-# Tries Segment Anything, which was trained on masks, on a few seeds of each class. Its checkpoint
-# tells the `sam` refiner which classes to work on.
+# Tries Segment Anything, which was trained on masks, on a few drafts of each class. Its
+# checkpoint tells the `sam` refiner which classes to work on.
 _base_ = ["../_base_/runtime.py", "../_base_/voc.py"]
 
 run_dir = "work_dirs/dino"
@@ -8,7 +8,23 @@ train_output = "sam"
 
 model = dict(
     type="SamTrial",
-    least_fit=0.5,
+    least_fit=0.6,
+    refiners=dict(
+        crf=dict(
+            type="DenseCrfRefiner",
+            max_side=256,
+            sharpness=5,
+            crf=dict(
+                steps=5,
+                gaussian_xy=1,
+                gaussian_weight=1,
+                bilateral_xy=24,
+                bilateral_rgb=8,
+                smooth=True,
+                keep=0.1,
+            ),
+        )
+    ),
     refiner=dict(
         type="SamRefiner",
         num_classes=21,
@@ -18,6 +34,7 @@ model = dict(
         precision="auto",
         points=20,
         inertia=0.2,
+        kept=0.4,
     ),
 )
 

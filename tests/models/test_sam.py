@@ -101,3 +101,10 @@ def test_a_click_outlines_a_disc_with_the_real_weights():
     sam = Sam(side=256)
     mask = sam.outline(sam.embed(image), (120, 30))
     assert mask.dtype == torch.bool and (mask & disc).sum() / (mask | disc).sum() > 0.9
+
+
+def test_the_compiled_decoder_agrees_with_torchs_on_the_real_weights():
+    plain, points = Sam(side=256), torch.rand(5, 2)
+    embedding = plain.embed(photo())
+    ours, theirs = (sam.propose(embedding, points) for sam in (Sam(side=256, compiled=True), plain))
+    torch.testing.assert_close(ours[1], theirs[1], atol=0.1, rtol=0)

@@ -36,7 +36,7 @@ def known_regions(monkeypatch):
 
 
 def test_the_trial_lets_sam_trim_objects_and_keeps_it_from_erasing_a_crack(known_regions):
-    trial = SamTrial(dict(TINY, type="SamRefiner"))
+    trial = SamTrial({}, dict(TINY, type="SamRefiner"))
     assert trial.label(PHOTO, FAT_SEEDS).equal((LEFT + RIGHT).byte())
     trial.conclude()
     assert trial.fits.tolist() == pytest.approx([0, 12 * 22 / (15 * 25), 0])

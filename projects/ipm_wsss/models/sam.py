@@ -54,7 +54,7 @@ class Sam(nn.Module):
             None gives a much smaller random network.
         side: Every photo is stretched to a square of this side. The network was trained at 1024,
             which takes several times as long.
-        compiled: On a CPU it is then twice as fast, after some seconds for its conversion.
+        compiled: On a CPU it is then nearly twice as fast, after some seconds for its conversion.
     """
 
     mean: Tensor

@@ -133,10 +133,15 @@ class CrfSegmentor(EncoderDecoder):
             peaks = F.pad(peaks[1:], (1, 0), value=1.0)
         return peaks >= peaks.amax().clamp(max=self.test_cfg.least_peak)
 
+    def refined(self, image: Tensor, values: Tensor, logits: Tensor) -> Tensor:
+        """The logits of the mask `values` as the CRF gets them, on any grid."""
+        return logits
+
     def _contenders(self, image: Tensor, logits: Tensor) -> tuple[Tensor, Tensor]:
         """The mask values that are `contending`, and their scores."""
         near = self.contending(logits)
-        values, scores = near.nonzero()[:, 0], logits[near]
+        values = near.nonzero()[:, 0]
+        scores = self.refined(image, values, logits[near])
         if self.test_cfg.crf is None:
             return values, scores.softmax(dim=0)
         photo = shrink_photo(self.photo_of(image), self.test_cfg.crf_side)

@@ -12,9 +12,11 @@ from ..models.precision import Precision
 from ..models.sam import SAM_WEIGHTS, Sam, Side
 from ..ops.maps import EPS, label_scores, label_values, resize
 from ..ops.proposals import objects_among, points_on, vote, winners
-from ..ranges import Count, Positive
+from ..ranges import Count, Positive, Share
 from ..store.weights import load_weights
 from ..structures import Cam
+
+_SHARPNESS = 10  # scores times this are logits
 
 
 @MODELS.register_module()
@@ -27,7 +29,8 @@ class SamRefiner(BaseModule):
         weights: The checkpoint of a `SamTrial`, which says what is suited. None takes every class.
         sam_weights, side, precision: See `models.sam.Sam`.
         points: About so many prompts an image, of three regions each.
-        inertia: What the earlier scores count, beside a vote of 1 from a perfect region.
+        inertia: What the earlier chances count, beside a vote of 1 from a perfect region.
+        kept: The earlier scores' share in the result, so that a later CRF finds thin parts again.
     """
 
     suited: Tensor
@@ -41,10 +44,11 @@ class SamRefiner(BaseModule):
         precision: Precision = "auto",
         points: Count = 20,
         inertia: Positive = 0.2,
+        kept: Share = 0.4,
     ) -> None:
         super().__init__()
         self.sam = Sam(sam_weights, side, precision, compiled=True)
-        self.weights, self.points, self.inertia = weights, points, inertia
+        self.weights, self.points, self.inertia, self.kept = weights, points, inertia, kept
         self.register_buffer("suited", torch.ones(num_classes, dtype=torch.bool))
 
     def init_weights(self) -> None:
@@ -59,10 +63,11 @@ class SamRefiner(BaseModule):
         if not (asked := (labels * suited)[1:]).any():
             return cam
         regions, quality = self.regions(image, asked)
-        voted = vote(regions, quality, resize(earlier, grid).flatten(1), self.inertia)
+        chances = (_SHARPNESS * resize(earlier, grid)).softmax(dim=0)
+        voted = vote(regions, quality, chances.flatten(1), self.inertia)
         objects = objects_among(regions, quality, (winners(voted) * suited[..., 0])[1:])
-        scores = resize(voted.unflatten(1, grid), fine).relu() * suited
-        scores = scores / (scores.sum(dim=0) + EPS)
+        scores = resize(voted.unflatten(1, grid), fine) * suited
+        scores = (scores / (scores.sum(dim=0) + EPS)).lerp(earlier, self.kept)
         scores = torch.where((labels * suited).any(dim=0), scores, earlier)
         return replace(cam, scores=scores[1:], background=scores[0], objects=objects.view(grid))
 

@@ -1,5 +1,6 @@
 """Decides for each class whether Segment Anything's regions fit it. It reads no true mask."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,21 +13,21 @@ from ..ops.maps import to_mask
 from ..ranges import Share
 from ..store.weights import read_checkpoint
 from ..structures import Cam
-from .chain import SeedLabeller
+from .chain import RefinerChain
 
-_FIT_SIDE = 128
+_GRID = (128, 128)
 
 
 @MODELS.register_module()
-class SamTrial(SeedLabeller):
-    """A class's fit is the mean IoU of its seeds before and after the `refiner`, a `SamRefiner`.
+class SamTrial(RefinerChain):
+    """A class's fit is the mean IoU of its masks before and after the `refiner`, a `SamRefiner`.
 
-    SAM finds an object where its seeds are, and only trims it. Where they mark a crack or a stain,
-    it finds the surface that this lies on, and the seeds vanish or flood.
+    SAM finds an object where its mask is, and only trims that. At a crack or a stain it finds the
+    surface beneath, and the mask vanishes or floods. `refiners` make the masks from the seeds.
     """
 
-    def __init__(self, refiner: dict, least_fit: Share = 0.5) -> None:
-        super().__init__()
+    def __init__(self, refiners: dict[str, dict], refiner: dict, least_fit: Share = 0.6) -> None:
+        super().__init__(refiners, list(refiners))
         self.refiner, self.least_fit = MODELS.build(refiner), least_fit
         # A parameter, because MMEngine's optimiser and DDP each want one.
         self.fits = nn.Parameter(torch.zeros(len(self.refiner.suited)))
@@ -35,13 +36,13 @@ class SamTrial(SeedLabeller):
     def tensors(self, inputs: Tensor) -> Tensor:
         return self.refiner.sam.embed(inputs[0].permute(1, 2, 0).byte()).levels[-1]
 
-    def label(self, image: Tensor, cam: Cam) -> Tensor:
-        mask, classes = to_mask(self.refiner(image, cam)), cam.class_ids[:, None, None]
-        step = -(-max(mask.shape) // _FIT_SIDE)
-        before, after = (each[::step, ::step] == classes for each in (to_mask(cam), mask))
+    def _refined(self, image: Tensor, cam: Cam) -> Cam:
+        cam = super()._refined(image, cam)
+        refined, classes = self.refiner(image, cam), cam.class_ids[:, None, None]
+        before, after = (to_mask(replace(x, image_size=_GRID)) == classes for x in (cam, refined))
         both, either = (x.sum(dim=(1, 2)) for x in (before & after, before | after))
         self._observed.append((cam.class_ids[either > 0], (both / either)[either > 0]))
-        return mask
+        return refined
 
     @torch.no_grad()
     def conclude(self) -> None:

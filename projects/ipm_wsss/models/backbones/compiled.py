@@ -73,6 +73,8 @@ class _Graph:
             NUM_STREAMS=1,
             ENABLE_CPU_PINNING=False,
         )
+        if fixed:  # OpenVINO would fuse the attention then, and gets SAM's wrong in bfloat16
+            self._settings["SNIPPETS_MODE"] = "DISABLE"
         self._compile = lambda: openvino.Core().compile_model(graph, "CPU", self._settings)
         self._idle: list[Any] = []
         self(*example)  # its first call loads NumPy's interface, which deadlocks among threads
