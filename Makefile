@@ -1,8 +1,8 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test test-upstream lint
+.PHONY: install oracle demo test test-quick test-upstream lint
 
 install: $(VENV)/installed
 
@@ -11,11 +11,19 @@ $(VENV)/installed: requirements.txt pyproject.toml
 	$(BIN)/python -m pip install -r requirements.txt
 	touch $@
 
+# The CRF's peer, whose test skips without it. It needs a compiler, and a newer Cython than it asks for.
+oracle: install
+	$(BIN)/python -m pip install cython
+	CYTHON_FORCE_REGEN=1 $(BIN)/python -m pip install --no-build-isolation pydensecrf2
+
 demo: install
 	$(BIN)/ipm-wsss demo
 
 test: install
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
+
+test-quick: install
+	$(BIN)/python -m pytest -m 'not slow and not network'
 
 lint: install
 	$(BIN)/ruff check .

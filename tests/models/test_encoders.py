@@ -2,13 +2,15 @@
 
 import subprocess
 import sys
+from copy import deepcopy
+from importlib.util import find_spec
 
 import pytest
 import torch
 from torch.testing import assert_close
 
 from ipm_wsss.errors import InputError
-from ipm_wsss.models.backbones import compiled
+from ipm_wsss.models.backbones import compiled, conversion
 from ipm_wsss.models.backbones.dinov2 import DinoV2
 from ipm_wsss.models.backbones.timm_vit import TimmViT
 from support import TINY_DINO, run_dino, stages
@@ -53,21 +55,50 @@ def test_a_run_on_a_timm_vit(shapes, tmp_path, monkeypatch):
     assert stages(tmp_path / "run")["validation"]["images"] == 3
 
 
-def test_openvino_gives_torchs_features_at_any_size_and_after_new_weights(monkeypatch):
-    encoder = DinoV2((64, 2, 32, False), patches=12, depths=(0.5, 1))
-    for image in (torch.randn(1, 3, 30, 40), torch.randn(2, 3, 9, 70)):
-        encoder.layernorm.bias.normal_()
-        expected = encoder.encode(image)
-        with monkeypatch.context() as patch:
-            patch.setattr(compiled, "_FEWEST_WEIGHTS", 0)
-            found = encoder.encode(image)
-        assert encoder._compiled._graphs
-        assert_close(vars(found), vars(expected), atol=1e-4, rtol=0)
+@pytest.fixture
+def converting(monkeypatch, tmp_path):
+    """Tiny networks are converted too, into an empty cache."""
+    monkeypatch.setattr(compiled, "_FEWEST_WEIGHTS", 0)
+    monkeypatch.setattr(conversion, "CACHE", tmp_path)
+
+
+def assert_as_torch(encoder, image):
+    found = encoder.encode(image)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(compiled, "_FEWEST_WEIGHTS", float("inf"))
+        assert_close(vars(found), vars(encoder.encode(image)), atol=1e-4, rtol=0)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not find_spec("openvino") or torch.__version__ < "2.6", reason="no OpenVINO")
+def test_openvino_gives_torchs_features_and_its_graph_serves_only_the_same_network(
+    converting, monkeypatch
+):
+    encoder, image = (
+        DinoV2((64, 2, 32, False), patches=12, depths=(0.5, 1)),
+        torch.randn(1, 3, 9, 9),
+    )
+    assert_as_torch(encoder, image)
+    assert_as_torch(encoder, torch.randn(3, 3, 9, 70))
+    assert all(encoder._compiled._graphs.values())
+
+    def refuse(*_):
+        raise conversion.ConversionError("no")
+
+    monkeypatch.setattr(conversion, "_convert_apart", refuse)
+    again, deeper = deepcopy(encoder), deepcopy(encoder)
+    again.patches, deeper.depths = 20, (1, 1)
+    assert_as_torch(again, image)
+    assert all(again._compiled._graphs.values())
+    encoder.layernorm.bias.normal_()
+    for other in (deeper, encoder):
+        with pytest.warns(UserWarning, match="PyTorch takes over"):
+            assert_as_torch(other, image)
 
 
 def test_openvino_is_imported_without_its_telemetry():
     code = (
-        "from ipm_wsss.models.backbones.compiled import quiet_openvino; quiet_openvino();"
+        "from ipm_wsss.models.backbones.conversion import quiet_openvino; quiet_openvino();"
         "from openvino.tools.ovc import telemetry_utils; print(telemetry_utils.tm.__name__)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("_stub\n")

@@ -1,9 +1,7 @@
 """What all entry points share: overrides, process settings and the exit status."""
 
 import argparse
-import atexit
 import errno
-import gc
 import os
 import sys
 from collections.abc import Callable
@@ -21,7 +19,6 @@ def exit_status(work: Callable[[], object]) -> int:
     """Do `work`. Wrong input gives one message and 2; anything else keeps its traceback."""
     # Huge pages spare the kernel a fault for every 4 KB of every feature map on a CPU.
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
-    atexit.register(gc.freeze)  # or Python spends a second on collecting torch's modules at exit
     try:
         with unusable_paths():
             work()

@@ -130,4 +130,6 @@ def _shapes(annotation: _Annotation, value: int, size: Size) -> list[Shape]:
     if isinstance(given := annotation.segmentation, _RunLengths):
         parts = exact_outlines_of(cropped(value, decoded(given.counts, size)))
         return [parts] if parts else []
-    return [[Outline(value, np.asarray(each), 0)] for each in given or () if len(each) > 2]
+    return [
+        [Outline(value, np.asarray(each, np.float32), 0)] for each in given or () if len(each) > 2
+    ]

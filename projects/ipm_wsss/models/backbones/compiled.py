@@ -1,9 +1,7 @@
 """Runs frozen blocks on a CPU through OpenVINO, which is twice as fast as PyTorch there."""
 
-import sys
 import warnings
 from collections.abc import Callable, Sequence
-from importlib import import_module
 from importlib.util import find_spec
 from threading import Lock
 from typing import Any
@@ -12,8 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from ..precision import bfloat16_is_on
+from .conversion import ConversionError, graph_of, quiet_openvino
 
 _FEWEST_WEIGHTS = 5_000_000  # a smaller network would not earn back its conversion
+_EXAMPLE_TOKENS = (2, 16)  # an export would take an axis of 1 as fixed
 
 Blocks = Callable[..., Sequence[Tensor]]
 
@@ -40,10 +40,24 @@ class CompiledOnCpu:
         state = (halved, threads, *(weight._version for weight in weights))  # loading raises these
         with self._lock:
             if state not in self._graphs:
-                module = _Traced(owner, blocks)
-                self._graphs = {state: _Graph(module, inputs, self.fixed_shapes, halved, threads)}
+                self._graphs = {state: self._converted(_Traced(owner, blocks), inputs)}
             graph = self._graphs[state]
-        return graph(*inputs)
+        return (graph or blocks)(*inputs)
+
+    def _converted(self, module: nn.Module, inputs: Sequence[Tensor]) -> Blocks | None:
+        fixed, seeded, halved = (
+            self.fixed_shapes,
+            torch.Generator().manual_seed(0),
+            bfloat16_is_on(),
+        )
+        shapes = (x.shape if fixed else (*_EXAMPLE_TOKENS, x.shape[2]) for x in inputs)
+        example = [torch.randn(shape, generator=seeded) for shape in shapes]
+        try:
+            with torch.autocast("cpu", enabled=False):
+                return _Graph(graph_of(module, example, fixed), example, fixed, halved)
+        except ConversionError as error:  # as for a user's encoder that cannot be exported
+            warnings.warn(f"PyTorch takes over, as OpenVINO failed: {error}", stacklevel=1)
+            return None
 
 
 class _Traced(nn.Module):
@@ -56,20 +70,13 @@ class _Traced(nn.Module):
 
 
 class _Graph:
-    """Several threads may call it at once. Each computes on `threads` cores."""
+    """Several threads may call it at once. Each computes on as many cores as torch would."""
 
-    def __init__(
-        self, module: nn.Module, inputs: Sequence[Tensor], fixed: bool, halved: bool, threads: int
-    ) -> None:
+    def __init__(self, graph: Any, example: Sequence[Tensor], fixed: bool, halved: bool) -> None:
         openvino = quiet_openvino()
-        example = tuple((each if fixed else each[:1, :16]).float() for each in inputs)
-        with warnings.catch_warnings(), torch.autocast("cpu", enabled=False):
-            warnings.simplefilter("ignore")
-            shapes = [[*each.shape] if fixed else [-1, -1, each.shape[2]] for each in example]
-            graph = openvino.convert_model(module, example_input=example, input=shapes)
         self._settings = dict(
             INFERENCE_PRECISION_HINT="bf16" if halved else "f32",
-            INFERENCE_NUM_THREADS=threads,
+            INFERENCE_NUM_THREADS=torch.get_num_threads(),
             NUM_STREAMS=1,
             ENABLE_CPU_PINNING=False,
         )
@@ -89,18 +96,13 @@ class _Graph:
         return [torch.from_numpy(result) for result in results.values()]
 
 
-def quiet_openvino() -> Any:
-    """Without its telemetry package it sends nothing. With it, even its import is reported."""
-    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-    return import_module("openvino")
-
-
 def _suits(tokens: Tensor, weights: Sequence[Tensor]) -> bool:
     return (
         type(tokens) is Tensor  # an exporter passes stand-ins
         and tokens.is_cpu
-        and not (tokens.requires_grad or torch.jit.is_tracing())
+        and not tokens.requires_grad
         and sum(weight.numel() for weight in weights) >= _FEWEST_WEIGHTS
         and not any(weight.requires_grad for weight in weights)
         and find_spec("openvino") is not None
+        and torch.__version__ >= "2.6"  # the first whose export finds variable sizes itself
     )

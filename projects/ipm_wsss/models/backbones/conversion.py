@@ -1,0 +1,98 @@
+"""Converts a torch module to an OpenVINO graph, once for each machine.
+
+That is done in a process of its own. While `torch.export` works it patches every module's calls,
+also those that other threads are making.
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from pickle import PicklingError
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import torch
+from huggingface_hub import constants
+from torch import Tensor, nn
+
+from ...store.files import write_bytes
+
+CACHE = Path(constants.HF_ASSETS_CACHE, "ipm-wsss")
+
+_JOB, _GRAPH = "job.pth", "graph.xml"
+_PARTS = (".bin", ".xml")  # the last one shows that a graph is whole
+_MOST_ERROR = 1e-3
+
+
+class ConversionError(RuntimeError):
+    pass
+
+
+def quiet_openvino() -> Any:
+    """Without its telemetry package it sends nothing. With it, even its import is reported."""
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    return import_module("openvino")
+
+
+def graph_of(module: nn.Module, example: Sequence[Tensor], fixed_shapes: bool) -> Any:
+    """Without `fixed_shapes`, the first two axes of each input may have any size."""
+    core, kept = quiet_openvino().Core(), CACHE / _key(module, example, fixed_shapes)
+    with suppress(RuntimeError):  # it is missing or damaged
+        return core.read_model(kept.with_suffix(".xml"))
+    with TemporaryDirectory() as scratch:
+        _convert_apart((module, tuple(example), fixed_shapes), Path(scratch))
+        weights, layers = (Path(scratch, _GRAPH).with_suffix(end).read_bytes() for end in _PARTS)
+    with suppress(OSError):  # a cluster's cache is often read-only
+        for end, content in zip(_PARTS, (weights, layers), strict=True):
+            write_bytes(kept.with_suffix(end), content)
+    return core.read_model(layers, weights)
+
+
+def _key(module: nn.Module, example: Sequence[Tensor], fixed_shapes: bool) -> str:
+    """The answers to the example stand for the module's code and settings."""
+    answers = [(x.shape, f"{x.flatten()[0]:.2e} {x.abs().mean():.2e}") for x in module(*example)]
+    shapes = [each.shape for each in example]
+    versions = torch.__version__, quiet_openvino().__version__
+    key = hashlib.sha256(repr([versions, fixed_shapes, shapes, answers]).encode())
+    for tensor in module.state_dict().values():
+        key.update(tensor.contiguous().numpy().data)
+    return key.hexdigest()[:32]
+
+
+def _convert_apart(job: tuple, folder: Path) -> None:
+    paths = dict(PYTHONPATH=os.pathsep.join(sys.path), PYTHONSAFEPATH="1")
+    try:
+        torch.save(job, folder / _JOB)
+    except (AttributeError, PicklingError, TypeError) as error:
+        raise ConversionError(str(error)) from error
+    command = [sys.executable, "-m", __name__, str(folder)]
+    done = subprocess.run(command, env=os.environ | paths, capture_output=True, errors="replace")
+    if done.returncode:
+        raise ConversionError(done.stderr.strip().rpartition("\n")[2])
+
+
+def _convert(folder: Path) -> None:
+    openvino = quiet_openvino()
+    module, example, fixed_shapes = torch.load(folder / _JOB, weights_only=False)
+    axes = None if fixed_shapes else dict.fromkeys((0, 1), torch.export.Dim.DYNAMIC)
+    program = torch.export.export(module, example, dynamic_shapes=((axes,) * len(example),))
+    if fixed_shapes:  # OpenVINO misreads SAM's graph unless it has only the basic operations
+        program = program.run_decompositions()
+    shapes = [[*x.shape] if fixed_shapes else [-1, -1, *x.shape[2:]] for x in example]
+    graph = openvino.convert_model(program, input=shapes)
+    answers = openvino.compile_model(graph, "CPU", dict(INFERENCE_PRECISION_HINT="f32"))(
+        [each.numpy() for each in example]
+    )
+    for found, expected in zip(answers.values(), module(*example), strict=True):
+        if not (torch.from_numpy(found) - expected).norm() <= _MOST_ERROR * expected.norm():
+            sys.exit("its graph gives other results than the module")
+    openvino.save_model(graph, folder / _GRAPH, compress_to_fp16=False)
+
+
+if __name__ == "__main__":
+    _convert(Path(sys.argv[1]))
