@@ -10,6 +10,16 @@ from ipm_wsss.datasets.shapes import write_shapes
 from support import SCRIPT, TINY_IRNET, photos, run_dino
 
 
+_SLOW_FILES = ("pipeline/*", "paper/*", "engine/test_*tools.py", "test_deployment.py")
+_SLOW_FILES += ("models/test_reference.py", "export/test_export.py", "*/test_*_page.py")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "finished_run" in item.fixturenames or any(map(item.path.match, _SLOW_FILES)):
+            item.add_marker("slow")
+
+
 @pytest.fixture(autouse=True)
 def seeded_and_scoped():
     torch.manual_seed(0)

@@ -7,9 +7,12 @@ import pytest
 from ipm_wsss.cli.main import main
 
 
+@pytest.mark.network
 def test_the_demo_learns_the_shapes(tmp_path, capsys):
     """With real pretrained weights, so it shows learning."""
-    assert main(["demo", "--out", str(tmp_path)]) == 0
+    brief = ["train_cfg.min_iters=120", "segmenter.model.backbone.patches=192"]
+    brief.append("features.model.backbone.patches=192")
+    assert main(["demo", "--out", str(tmp_path), "--cfg-options", *brief]) == 0
     stages = json.loads((tmp_path / "metrics.json").read_text())["stages"]
     assert stages["masks"]["mIoU"] > max(stages["seeds"]["mIoU"], 75)
     assert stages["validation"]["mIoU"] > 75

@@ -93,6 +93,7 @@ def test_other_weights_are_refused(tmp_path):
         Sam(str(tmp_path / "other.safetensors")).embed(photo())
 
 
+@pytest.mark.network
 def test_a_click_outlines_a_disc_with_the_real_weights():
     rows, columns = torch.meshgrid(torch.arange(90), torch.arange(160), indexing="ij")
     disc, other = ((rows - y) ** 2 + (columns - x) ** 2 < 22**2 for x, y in ((120, 30), (35, 55)))
@@ -103,6 +104,7 @@ def test_a_click_outlines_a_disc_with_the_real_weights():
     assert mask.dtype == torch.bool and (mask & disc).sum() / (mask | disc).sum() > 0.9
 
 
+@pytest.mark.network
 def test_the_compiled_decoder_agrees_with_torchs_on_the_real_weights():
     plain, points = Sam(side=256), torch.rand(5, 2)
     embedding = plain.embed(photo())

@@ -11,6 +11,7 @@ from PIL import Image
 from ipm_wsss.engine.config import read_config
 from ipm_wsss.engine.wiring import wired
 from ipm_wsss.models.feature_extractor import FeatureExtractor
+from ipm_wsss.store.masks import read_mask
 from support import contents, killed_after, masks_of, paint, run_dino, skipped
 
 
@@ -158,7 +159,9 @@ def test_no_sequence_of_changes_and_kills_loses_anything(project, seed):
     def edit():
         name = chance.choice(sorted(out.glob("masks/[0-9].png")) or [None])
         if name:  # a kill between two renames leaves no masks until the next command
-            edits[name.stem] = paint(name, chance.choice([1, 2]), chance.randint(9, 40))
+            before = read_mask(name).tolist()
+            if (after := paint(name, chance.choice([1, 2]), chance.randint(9, 40))) != before:
+                edits[name.stem] = after
 
     def leave_a_file():
         folder = chance.choice(sorted(p for p in out.glob("*") if p.is_dir()))

@@ -1,5 +1,7 @@
 """The paper's recipe with real ImageNet weights, made small enough to learn shapes in a minute."""
 
+import pytest
+
 import ipm_wsss
 from ipm_wsss.datasets.shapes import write_shapes
 
@@ -27,6 +29,7 @@ _OPTIONS = {
 }
 
 
+@pytest.mark.network
 def test_irnet_with_ipm_learns_the_shapes(tmp_path):
     write_shapes(tmp_path / "data", train=96, val=24, side=_SIDE)
     metrics = ipm_wsss.run(

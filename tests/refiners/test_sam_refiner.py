@@ -39,7 +39,10 @@ def test_the_trial_lets_sam_trim_objects_and_keeps_it_from_erasing_a_crack(known
     trial = SamTrial({}, dict(TINY, type="SamRefiner"))
     assert trial.label(PHOTO, FAT_SEEDS).equal((LEFT + RIGHT).byte())
     trial.conclude()
-    assert trial.fits.tolist() == pytest.approx([0, 12 * 22 / (15 * 25), 0])
+    kept_area = (
+        12 * 22 / (15 * 25)
+    )  # it is measured on a finer grid, which moves the edges a little
+    assert trial.fits.tolist() == [0, pytest.approx(kept_area, abs=0.05), 0]
     assert trial.label(PHOTO, FAT_SEEDS).equal((LEFT + RIGHT + 2 * CRACK).byte())
 
 

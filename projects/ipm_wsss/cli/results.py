@@ -53,7 +53,7 @@ def _places(metrics: dict[str, Any], out: Path) -> Iterator[str]:
         yield f"Segmenter:  {out / 'segmenter'}"
     yield f"Report:     {out / 'report.html'}"
     yield f"Metrics:    {out / 'metrics.json'}"
-    if weights := metrics["mask_trained_weights"]:
+    if weights := metrics.get("mask_trained_weights"):
         yield f"Trained on masks, so not from tags alone: {', '.join(weights)}"
 
 
