@@ -9,7 +9,6 @@ from ipm_wsss.cli.main import main
 from ipm_wsss.datasets.shapes import write_shapes
 from support import SCRIPT, TINY_IRNET, photos, run_dino
 
-
 _SLOW_FILES = ("pipeline/*", "paper/*", "engine/test_*tools.py", "test_deployment.py")
 _SLOW_FILES += ("models/test_reference.py", "export/test_export.py", "*/test_*_page.py")
 
