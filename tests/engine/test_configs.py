@@ -23,6 +23,8 @@ def rates(name):
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*/*_[vc]oc*.py")), ids=lambda p: p.stem)
 def test_every_config_builds_and_keeps_to_its_methods_folder(path):
+    if extra := dict(sam="transformers", timm="timm").get(path.stem.partition("_")[0]):
+        pytest.importorskip(extra)
     settings = config(path)
     with torch.device("meta"):
         assert type(MODELS.build(settings.model)).__name__ == settings.model.type
