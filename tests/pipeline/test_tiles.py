@@ -9,7 +9,7 @@ from PIL import Image
 
 from ipm_wsss import Segmenter
 from ipm_wsss.cli.main import main
-from ipm_wsss.models.scale_gauge import ScaleGauge
+from ipm_wsss.models.scale_gauge import ScaleGauge, View
 from ipm_wsss.ops.windows import windows
 from ipm_wsss.store.masks import read_mask
 from ipm_wsss.store.patches import read_patches
@@ -70,4 +70,17 @@ def test_tiles_are_chosen_if_they_look_more_like_the_training_images(whole, tile
     gauge.observe(torch.randn(50, 4), [(80, 100)] * 50)
     assert gauge.usual_side() == 100 and gauge.is_large((90, 400)) and not gauge.is_large((200, 90))
     view = torch.ones(4, 2, 2)
-    assert gauge.prefers_tiles(whole * view, (90, 400), lambda *_: tile * view) == tiled
+    views = View(whole * view, torch.tensor([0.2])), View(tile * view, torch.tensor([0.9]))
+    assert gauge.prefers_tiles(views[0], (90, 400), lambda *_: views[1]) == tiled
+
+
+@pytest.mark.parametrize(
+    ("found", "tiled"),
+    [([0.2, 0.3, 0, 0.2, 0.2], True), ([0.9, 0, 0, 0, 0], False), ([0.005] * 5, False)],
+)
+def test_tiles_are_chosen_where_most_windows_hold_what_the_whole_image_lacks(found, tiled):
+    gauge, usual = ScaleGauge(4), torch.ones(4, 2, 2)
+    gauge.observe(torch.randn(50, 4), [(80, 100)] * 50)
+    windows = (View(2 * usual, torch.tensor([0.1, share])) for share in found)
+    whole = View(usual, torch.tensor([0.03, 0]))
+    assert gauge.prefers_tiles(whole, (900, 900), lambda *_: next(windows)) == tiled

@@ -12,7 +12,7 @@ from ..ops.maps import shrunk_size
 from .base import Samples
 from .patch_segmentor import PatchSegmentor
 from .precision import autocast
-from .scale_gauge import ScaleGauge
+from .scale_gauge import ScaleGauge, View
 from .tiled import original_of, prepared
 
 DETAIL_SIDE = 256  # of the longer side of the photo that the head sees
@@ -30,15 +30,21 @@ class DetailSegmentor(PatchSegmentor):
         if not self.gauge.is_large(sample.ori_shape):
             return None
 
-        def features(view: Tensor) -> Tensor:
-            return torch.cat(self.extract_feat(view[None]), dim=1)[0]
+        def view_of(shown: Tensor, features: Tensor | None = None) -> View:
+            if features is None:
+                features = torch.cat(self.extract_feat(shown[None]), dim=1)[0]
+            logits = self.possible(self._decoded((features[None],), shown[None])[0])
+            kept = self.contending(logits)
+            labels = kept.nonzero()[:, 0][logits[kept].argmax(dim=0)]
+            return View(
+                features, labels.flatten().bincount(minlength=len(kept))[1:] / labels.numel()
+            )
 
-        def see(rows: slice, columns: slice) -> Tensor:
-            return features(prepared(self, photo[rows, columns], max(image.shape)))
+        def see(rows: slice, columns: slice) -> View:
+            return view_of(prepared(self, photo[rows, columns], max(image.shape)))
 
-        photo = original_of(sample)
-        whole = sample.features if "features" in sample else features(image)
-        sample.features = whole  # so that it is not encoded again
+        photo, whole = original_of(sample), view_of(image, sample.get("features"))
+        sample.features = whole.features  # so that it is not encoded again
         tiled = self.gauge.prefers_tiles(whole, sample.ori_shape, see)
         return self.gauge.usual_side() if tiled else None
 

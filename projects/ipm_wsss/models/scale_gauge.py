@@ -1,6 +1,8 @@
 """Tells a large photo of one thing from a large image of many things at the usual size."""
 
 from collections.abc import Callable
+from statistics import mean
+from typing import NamedTuple
 
 import torch
 from mmengine.dist import all_reduce
@@ -11,6 +13,12 @@ from ..structures import Size
 _LARGER = 3  # times the training images' side, from which an image may need tiles
 _PROBES = ((0.3, 0.3), (0.7, 0.7), (0.3, 0.7), (0.7, 0.3), (0.5, 0.5))  # shares of the sides
 _MORE_USUAL, _HOPELESS = 0.85, 1.5  # the tiles' strangeness over the whole image's
+_NEWS = 0.01  # the share of a window in classes that the whole image lacks, from which it counts
+
+
+class View(NamedTuple):
+    features: Tensor  # [C, h, w]
+    shares: Tensor  # [classes]: of it, that the segmenter gives each class but the background
 
 
 class ScaleGauge(nn.Module):
@@ -37,22 +45,23 @@ class ScaleGauge(nn.Module):
     def is_large(self, size: Size) -> bool:
         return bool(self.moments[0, 0]) and max(size) >= _LARGER * self.usual_side()
 
-    def prefers_tiles(
-        self, whole: Tensor, size: Size, see: Callable[[slice, slice], Tensor]
-    ) -> bool:
+    def prefers_tiles(self, whole: View, size: Size, see: Callable[[slice, slice], View]) -> bool:
         """Whether windows of the usual side look more like the training images than the `whole`.
 
-        `see` gives the features [C, h, w] of some rows and columns of the image.
+        Or else mostly hold classes that it lacks: many things at once can average to a usual image.
+        `see` gives some rows and columns of the image.
         """
-        side, own, ratios = self.usual_side(), self._strangeness(whole), []
+        side, own, ratios, news = self.usual_side(), self._strangeness(whole.features), [], []
         for place in _PROBES:
             starts = (round(at * max(0, n - side)) for at, n in zip(place, size, strict=True))
-            ratios.append(self._strangeness(see(*(slice(s, s + side) for s in starts))) / own)
-            if sum(ratios) > _HOPELESS * len(ratios):
+            window = see(*(slice(s, s + side) for s in starts))
+            ratios.append(self._strangeness(window.features) / own)
+            news.append(float(window.shares[whole.shares == 0].sum()) > _NEWS)
+            if mean(ratios) > _HOPELESS and len(news) > 1 and not any(news):
                 break
-        return sum(ratios) < _MORE_USUAL * len(ratios)
+        return mean(ratios) < _MORE_USUAL or mean(news) > 0.5
 
     def _strangeness(self, features: Tensor) -> float:
-        mean, square = self.moments[1:, :-1] / self.moments[0, :-1]
-        variance = (square - mean.square()).clamp_min(1e-8)
-        return float(((features.mean(dim=(1, 2)) - mean).square() / variance).mean()) + 1e-9
+        usual, square = self.moments[1:, :-1] / self.moments[0, :-1]
+        variance = (square - usual.square()).clamp_min(1e-8)
+        return float(((features.mean(dim=(1, 2)) - usual).square() / variance).mean()) + 1e-9
