@@ -35,7 +35,7 @@ segmenters = {
             train="dino/segmenter_voc.py",
             copies={"model.backbone": "features.model.backbone"},
             keeps=["model.backbone.patches"],
-            cost=0.6,
+            cost=1.4,
         ),
         held_out_features=dict(
             test="dino/held_out_features_voc.py",
@@ -50,7 +50,7 @@ segmenters = {
                 )
             },
             cache=True,
-            cost=0.8,
+            cost=1.1,
         ),
         validation=dict(validation, inputs=dict(features="held_out_features"), cost=0.2),
     ),

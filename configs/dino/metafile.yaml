@@ -54,5 +54,5 @@ Models:
   - Task: Weakly Supervised Semantic Segmentation
     Dataset: voc-mini val
     Metrics:
-      mIoU: 75.6
+      mIoU: 75.5
   Framework: PyTorch
