@@ -90,6 +90,12 @@ def test_openvino_gives_torchs_features_and_its_graph_serves_only_the_same_netwo
     again.patches, deeper.depths = 20, (1, 1)
     assert_as_torch(again, image)
     assert all(again._compiled._graphs.values())
+    (kept,) = conversion.CACHE.glob("*.bin")
+    content = kept.read_bytes()
+    kept.unlink()  # not overwritten, as it is mapped
+    kept.write_bytes(content.replace(b"\0\0\x80?", b"\0\0\0@"))  # each 1.0 becomes 2.0
+    with pytest.warns(UserWarning, match="other results"):
+        assert_as_torch(deepcopy(encoder), image)
     encoder.layernorm.bias.normal_()
     for other in (deeper, encoder):
         with pytest.warns(UserWarning, match="PyTorch takes over"):

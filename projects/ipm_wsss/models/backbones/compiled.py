@@ -14,6 +14,7 @@ from .conversion import ConversionError, graph_of, quiet_openvino
 
 _FEWEST_WEIGHTS = 5_000_000  # a smaller network would not earn back its conversion
 _EXAMPLE_TOKENS = (2, 16)  # an export would take an axis of 1 as fixed
+_MOST_ERROR = {False: 1e-3, True: 0.1}  # in float32 and bfloat16, relative to the result
 
 Blocks = Callable[..., Sequence[Tensor]]
 
@@ -54,7 +55,13 @@ class CompiledOnCpu:
         example = [torch.randn(shape, generator=seeded) for shape in shapes]
         try:
             with torch.autocast("cpu", enabled=False):
-                return _Graph(graph_of(module, example, fixed), example, fixed, halved)
+                answers = module(*example)
+                graph = _Graph(graph_of(module, example, answers, fixed), fixed, halved)
+            # Under the lock, since a first call loads NumPy's interface and may deadlock threads.
+            for found, expected in zip(graph(*example), answers, strict=True):
+                if not (found - expected).norm() <= _MOST_ERROR[halved] * expected.norm():
+                    raise ConversionError("its graph gives other results than the module")
+            return graph
         except ConversionError as error:  # as for a user's encoder that cannot be exported
             warnings.warn(f"PyTorch takes over, as OpenVINO failed: {error}", stacklevel=1)
             return None
@@ -72,7 +79,7 @@ class _Traced(nn.Module):
 class _Graph:
     """Several threads may call it at once. Each computes on as many cores as torch would."""
 
-    def __init__(self, graph: Any, example: Sequence[Tensor], fixed: bool, halved: bool) -> None:
+    def __init__(self, graph: Any, fixed: bool, halved: bool) -> None:
         openvino = quiet_openvino()
         self._settings = dict(
             INFERENCE_PRECISION_HINT="bf16" if halved else "f32",
@@ -84,7 +91,6 @@ class _Graph:
             self._settings["SNIPPETS_MODE"] = "DISABLE"
         self._compile = lambda: openvino.Core().compile_model(graph, "CPU", self._settings)
         self._idle: list[Any] = []
-        self(*example)  # its first call loads NumPy's interface, which deadlocks among threads
 
     def __call__(self, *inputs: Tensor) -> list[Tensor]:
         try:

@@ -26,7 +26,6 @@ CACHE = Path(constants.HF_ASSETS_CACHE, "ipm-wsss")
 
 _JOB, _GRAPH = "job.pth", "graph.xml"
 _PARTS = (".bin", ".xml")  # the last one shows that a graph is whole
-_MOST_ERROR = 1e-3
 
 
 class ConversionError(RuntimeError):
@@ -39,9 +38,16 @@ def quiet_openvino() -> Any:
     return import_module("openvino")
 
 
-def graph_of(module: nn.Module, example: Sequence[Tensor], fixed_shapes: bool) -> Any:
-    """Without `fixed_shapes`, the first two axes of each input may have any size."""
-    core, kept = quiet_openvino().Core(), CACHE / _key(module, example, fixed_shapes)
+def graph_of(
+    module: nn.Module, example: Sequence[Tensor], answers: Sequence[Tensor], fixed_shapes: bool
+) -> Any:
+    """Without `fixed_shapes`, the first two axes of each input may have any size.
+
+    The module's `answers` to the `example` stand for its code and settings in the cache's key.
+    """
+    sketch = [(x.shape, f"{x.flatten()[0]:.2e} {x.abs().mean():.2e}") for x in answers]
+    facts = [fixed_shapes, [each.shape for each in example], sketch]
+    core, kept = quiet_openvino().Core(), CACHE / _key(module, facts)
     with suppress(RuntimeError):  # it is missing or damaged
         return core.read_model(kept.with_suffix(".xml"))
     with TemporaryDirectory() as scratch:
@@ -53,12 +59,8 @@ def graph_of(module: nn.Module, example: Sequence[Tensor], fixed_shapes: bool) -
     return core.read_model(layers, weights)
 
 
-def _key(module: nn.Module, example: Sequence[Tensor], fixed_shapes: bool) -> str:
-    """The answers to the example stand for the module's code and settings."""
-    answers = [(x.shape, f"{x.flatten()[0]:.2e} {x.abs().mean():.2e}") for x in module(*example)]
-    shapes = [each.shape for each in example]
-    versions = torch.__version__, quiet_openvino().__version__
-    key = hashlib.sha256(repr([versions, fixed_shapes, shapes, answers]).encode())
+def _key(module: nn.Module, facts: list) -> str:
+    key = hashlib.sha256(repr([torch.__version__, quiet_openvino().__version__, facts]).encode())
     for tensor in module.state_dict().values():
         key.update(tensor.contiguous().numpy().data)
     return key.hexdigest()[:32]
@@ -85,12 +87,6 @@ def _convert(folder: Path) -> None:
         program = program.run_decompositions()
     shapes = [[*x.shape] if fixed_shapes else [-1, -1, *x.shape[2:]] for x in example]
     graph = openvino.convert_model(program, input=shapes)
-    answers = openvino.compile_model(graph, "CPU", dict(INFERENCE_PRECISION_HINT="f32"))(
-        [each.numpy() for each in example]
-    )
-    for found, expected in zip(answers.values(), module(*example), strict=True):
-        if not (torch.from_numpy(found) - expected).norm() <= _MOST_ERROR * expected.norm():
-            sys.exit("its graph gives other results than the module")
     openvino.save_model(graph, folder / _GRAPH, compress_to_fp16=False)
 
 
