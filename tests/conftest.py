@@ -25,12 +25,6 @@ def seeded_and_scoped():
     init_default_scope("mmseg")
 
 
-@pytest.fixture
-def loader_workers(monkeypatch):
-    """As on a machine with many cores."""
-    monkeypatch.setattr("ipm_wsss.engine.runner.THREADS_PER_WORKER", 1)
-
-
 @pytest.fixture(scope="session")
 def shapes(tmp_path_factory):
     """Seven training images, so that two ranks get unequal shares."""

@@ -1,6 +1,8 @@
 """Helpers that several test files use."""
 
 import json
+import subprocess
+import sys
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -86,6 +88,22 @@ def by_hand_options(name):
 def run_dino(data, out, *arguments, options=()):
     words = [str(word) for word in (data, "--out", out, *arguments)]
     return main(["run", *words, "--cfg-options", *TINY_DINO, *options])
+
+
+def with_loader_workers(entry, *arguments):
+    """Runs an entry point as on a machine with many cores.
+
+    It gets a process of its own, because the forks of a pytest-xdist worker share its pipes.
+    """
+    module, function = entry.split(":")
+    code = (
+        f"import os, sys, {module}, ipm_wsss.engine.runner as r; r.THREADS_PER_WORKER = 1;"
+        f"os.register_at_fork(before=lambda: print('forked')); sys.exit({module}.{function}())"
+    )
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert "forked" in done.stdout, done.stderr
+    return done
 
 
 def photos(folder, *names):

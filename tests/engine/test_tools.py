@@ -16,7 +16,7 @@ from ipm_wsss.errors import InputError
 from ipm_wsss.evaluation.folders import score_folders
 from ipm_wsss.store.classes import read_classes
 from ipm_wsss.store.weights import read_checkpoint
-from support import ROOT, by_hand_options, config, masks_of, two_ranks
+from support import ROOT, by_hand_options, config, masks_of, two_ranks, with_loader_workers
 
 pytestmark = two_ranks
 
@@ -86,15 +86,15 @@ def test_one_rank_has_the_losses_and_weights_of_two(by_hand, shapes, tmp_path, n
     assert torch.cat([(one[key] - two[key]).abs().flatten() for key in one]).mean() < 1e-6
 
 
-def test_loader_workers_change_nothing(by_hand, shapes, tmp_path, loader_workers):
-    training = runner.StageRunner.from_cfg(
-        in_process(EDGE, shapes, by_hand, work_dir=str(tmp_path))
-    )
-    training.train()
-    assert training.train_dataloader.num_workers > 0
+def test_loader_workers_change_nothing(by_hand, shapes, tmp_path):
+    def in_workers(action, name, folder):
+        words = [*command(f"{action}.py", name, shapes, by_hand)[1:], folder]
+        done = with_loader_workers(f"ipm_wsss.cli.tools:{action}", *words)
+        assert done.returncode == 0, done.stderr
+
+    in_workers("train", EDGE, f"edges_dir={tmp_path}")
     assert losses(tmp_path) == pytest.approx(losses(by_hand / "edges"), rel=1e-3)
-    elsewhere = {"confident_dir": str(tmp_path / "confident")}
-    runner.test(in_process(CONFIDENT, shapes, by_hand, **elsewhere))
+    in_workers("test", CONFIDENT, f"confident_dir={tmp_path / 'confident'}")
     assert masks_of(tmp_path / "confident") == masks_of(by_hand / "confident")
 
 

@@ -11,7 +11,7 @@ import pytest
 import torch
 
 from ipm_wsss.cli.main import main
-from support import TINY_DINO, TINY_IRNET, masks_of, run_dino, stages, weights
+from support import TINY_DINO, TINY_IRNET, masks_of, run_dino, stages, weights, with_loader_workers
 
 _replace = Path.replace
 
@@ -91,12 +91,13 @@ def test_a_full_disk(dino_run, shapes, tmp_path, monkeypatch, capsys, stage):
     assert kept == {path: path.stat().st_mtime_ns for path in kept}
 
 
-def test_an_error_in_a_loaders_worker_fails_the_run(data, tmp_path, loader_workers, capsys):
+def test_an_error_in_a_loaders_worker_fails_the_run(data, tmp_path):
     photo = data / "JPEGImages/shapes_0002.jpg"
     content = photo.read_bytes()
     table = content.index(b"\xff\xc4") + 5  # a Huffman table, which only decoding reads
     photo.write_bytes(content[:table] + b"\xff" * 16 + content[table + 16 :])
-    assert run_dino(data, tmp_path / "run") == 2
-    error = capsys.readouterr().err
-    assert "features" in error and "Traceback" not in error
+    words = ["run", data, "--out", tmp_path / "run", "--cfg-options", *TINY_DINO]
+    done = with_loader_workers("ipm_wsss.cli.main:main", *words)
+    error = done.stderr
+    assert done.returncode == 2 and "features" in error and "Traceback" not in error
     assert error.splitlines()[-1].startswith("error: ") and "shapes_0002.jpg" in error
