@@ -100,6 +100,19 @@ def test_onnx_runtime_agrees_with_torch_at_any_size(fixture, request, shapes, tm
         assert (mask[0] == segmenter.predict(photo)).mean() >= (0.98 if size[1] == 2 else 0.995)
 
 
+def test_onnx_takes_the_default_segmenter_which_leaves_out_unsure_classes(own_run, tmp_path):
+    pytest.importorskip("onnxscript")
+    runtime = pytest.importorskip("onnxruntime")
+    with (own_run / "segmenter/config.py").open("a") as config:
+        config.write("model['test_cfg']['crf']['steps'] = 0\n")  # each takes seconds to export
+    assert export(own_run, "onnx", tmp_path / "model.onnx") == 0
+    segmenter, photo = ipm_wsss.Segmenter(own_run), np.full((40, 60, 3), 90, np.uint8)
+    assert segmenter.model.test_cfg.least_peak > 0
+    image = photo.transpose(2, 0, 1)[None].astype(np.float32)
+    (mask,) = runtime.InferenceSession(tmp_path / "model.onnx").run(["mask"], dict(image=image))
+    assert np.array_equal(mask[0], segmenter.predict(photo))
+
+
 def test_coco_reads_back_as_tags(own_run, shapes, tmp_path):
     assert export(own_run, "coco", tmp_path / "masks.json") == 0
     classes = (own_run / "classes.txt").read_text().split()

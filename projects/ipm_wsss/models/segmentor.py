@@ -131,7 +131,7 @@ class CrfSegmentor(EncoderDecoder):
         peaks = logits.softmax(dim=0).amax(dim=(1, 2))
         if self.test_cfg.has_background:  # it takes the pixels of those that are left out
             peaks = F.pad(peaks[1:], (1, 0), value=1.0)
-        return peaks >= peaks.amax().clamp(max=self.test_cfg.least_peak)
+        return peaks >= peaks.amax(dim=0).clamp(max=self.test_cfg.least_peak)
 
     def refined(self, image: Tensor, values: Tensor, logits: Tensor) -> Tensor:
         """The logits of the mask `values` as the CRF gets them, on any grid."""
