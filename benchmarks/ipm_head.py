@@ -16,7 +16,6 @@ from torch import Tensor, nn
 
 from ipm_wsss.engine.portable_runner import on_device
 from ipm_wsss.evaluation.iou import count_pixels, summarise
-from ipm_wsss.evaluation.truth import masks_in
 from ipm_wsss.ops.maps import shrink_photo
 from ipm_wsss.pipeline.choices import Choices
 from ipm_wsss.pipeline.plan import plan
@@ -90,7 +89,7 @@ def measure(data: DataSet, least_steps: int) -> list[float]:
     run, chain = Run(data.out), plan(Choices(refiners=["crf"]), [MASKS])[-1].config.model
     chain, device = MODELS.build(chain), on_device(nn.Linear(1, 1)).weight.device
     records, classes = run.collection.training, run.collection.classes
-    truth = masks_in(data.folder / ("SegmentationClass" if data.is_voc else "truth"))
+    truth = data.true_masks
     examples = [example(run, record, device) for record in records]
     model, counts = trained(examples, least_steps).requires_grad_(False), ([], [])
     for record, (features, drafts) in zip(records, examples, strict=True):

@@ -4,10 +4,13 @@ and `truth`."""
 import argparse
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
+from ipm_wsss.datasets.readers.voc import TRUTH
+from ipm_wsss.evaluation.truth import masks_in
 from ipm_wsss.pipeline.choices import Choices
 from ipm_wsss.pipeline.run import run
 from ipm_wsss.structures import BACKGROUND
@@ -22,6 +25,10 @@ class DataSet:
     @property
     def is_voc(self) -> bool:
         return not (self.folder / "tags.csv").exists()
+
+    @cached_property
+    def true_masks(self) -> dict[str, Path]:
+        return masks_in(self.folder / (TRUTH if self.is_voc else "truth"))
 
     def run(self, choices: Choices, **arguments: Any) -> dict[str, Any]:
         # The recipe is named, or the run would recall the last one.

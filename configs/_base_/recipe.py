@@ -8,7 +8,7 @@
 #   options      settings that this recipe changes in the config
 #   note         told to the user when the stage is needed
 #   scored       its output is scored where there are true masks
-#   corrected    a user's corrections are laid over its masks, as they are over the final ones
+#   teaches      where there are corrections, it reads them, and its weights replace that stage's
 #   cache        it reads no tags, and is kept only while the disk has plenty of room
 #   cost         rough minutes for 1,500 images on two cores, for the estimate of time left
 stages = dict(features=dict(test="dino/features_voc.py", cache=True, cost=4.3))

@@ -10,8 +10,14 @@ stages = dict(
     ),
     ipm=None,
     seeds=dict(weights_of="instances", scored=True, cost=0.2),
-    drafts=dict(test="dino/drafts_voc.py", scored=True, corrected=True, cost=0.7),
+    drafts=dict(test="dino/drafts_voc.py", scored=True, cost=0.7),
     decoder=dict(train="dino/decoder_voc.py", copies=encoder, cost=0.6),
+    lessons=dict(
+        train="dino/lessons_voc.py",
+        copies={"model.network": "decoder.model"},
+        teaches="decoder",
+        cost=0.1,
+    ),
     masks=dict(
         test="dino/relabel_voc.py",
         copies={"model.refiners.decoder.network": "decoder.model"},

@@ -19,6 +19,8 @@ from .engine import (
     weights_hook,
 )
 from .evaluation import metric
+from .lessons import loop as lesson_loop
+from .lessons import sampling, tutor
 from .models import (
     affinity_network,
     blended_seeds,

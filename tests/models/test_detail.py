@@ -50,12 +50,13 @@ def test_a_drawn_pixel_has_the_inputs_that_it_has_in_a_prediction(tmp_path):
 
 
 @pytest.mark.parametrize("size", [(3, 4), (31, 50), (2, 9)])
-def test_the_logits_in_bfloat16_are_those_in_float32(size):
-    head = DetailHead([8], 3).eval()
+@pytest.mark.parametrize(("halved", "gap"), [(False, 1e-5), (True, 0.03)])
+def test_the_logits_band_by_band_are_the_plain_ones(size, halved, gap):
+    head, values = DetailHead([8], 3).eval(), torch.tensor([0, 2])
     inputs = torch.randn(2, 8, 3, 4), torch.randn(2, COLOUR_CHANNELS, *size)
-    with torch.autocast("cpu", torch.bfloat16):
-        halved = head(inputs)
-    assert_close(halved.float(), head(inputs), atol=0.03, rtol=0.01)
+    with torch.no_grad(), torch.autocast("cpu", torch.bfloat16, enabled=halved):
+        banded = head(inputs, values)
+    assert_close(banded.float(), head(inputs, values), atol=gap, rtol=gap / 3)
 
 
 def test_a_rare_class_that_is_thinner_than_a_patch_is_learnt(tmp_path):

@@ -22,12 +22,16 @@ def test_an_edit_is_kept_wins_and_retrains_the_segmenter(dino_run, own_run, data
     edited = paint(own_run / MASK, 3, corner=40)
     (own_run / "masks/notes.txt").write_text("mine")
     assert run_dino(data, own_run) == 0
-    assert skipped(capsys) == ["features", "prototypes", "instances", "seeds", "held_out_features"]
+    first_round = ["features", "prototypes", "instances", "seeds", "drafts", "decoder"]
+    assert skipped(capsys) == [*first_round, "held_out_features"]
     assert read_mask(own_run / CORRECTION).tolist() == edited
     new, old = (weights(run, "segmenter") for run in (own_run, dino_run))
     assert not torch.equal(new["decode_head.classes.bias"], old["decode_head.classes.bias"])
-    new, old = (weights(run, "decoder") for run in (own_run, dino_run))
-    assert not torch.equal(new["decode_head.areas"], old["decode_head.areas"])
+    key = "decode_head.patches.weight"
+    taught = weights(own_run, "lessons")[f"network.{key}"]
+    assert not torch.equal(taught, weights(own_run, "decoder")[key])
+    first = json.loads((own_run / "metrics.json").read_text())["correct_first"]
+    assert len(first) > 1 and f"{NAME}.jpg" not in first
 
     (data / f"Annotations/{NAME}.xml").write_text("<annotation/>")
     assert run_dino(data, own_run, "--until", "masks", "--refiners", "none") == 0

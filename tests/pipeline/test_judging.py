@@ -73,9 +73,8 @@ def judged(tagged=20, untagged=20, area=0.1, overlap=0.8, leak=0.0, agreement=0.
         return Evidence(Record("a", Path(), tags), area_, overlap_, clues, np.zeros(2))
 
     recall = dict(tagged=10, found=found, untagged=10, false_alarms=0)
-    return judge_classes(
-        [image(1)] * tagged + [image()] * untagged, ["background", "car"], {"car": recall}
-    )
+    images = [image(1)] * tagged + [image()] * untagged
+    return judge_classes(images, ["background", "car"], {"car": recall}, {})
 
 
 @pytest.mark.parametrize(
@@ -106,3 +105,12 @@ def test_a_wrong_tag_cannot_vouch_for_itself():
     tags[0] = 1 - tags[0]
     doubts = (tag_chances(gists, tags) - tags).abs().amax(dim=1)
     assert doubts[0] > 0.9 and doubts[1:].max() < 0.5
+
+
+def test_a_relearnt_class_is_not_judged_by_its_drafts():
+    erratic = Evidence(Record("a", Path(), (1,)), np.ones(1), np.zeros(1), {})
+    verdicts = (judge_classes([erratic], ["background", "car"], {}, x) for x in ({}, {1: 0.6}))
+    before, after = (each["car"] for each in verdicts)
+    assert (before["verdict"], after["verdict"]) == ("failed", "unsure") and "60%" in after[
+        "reason"
+    ]

@@ -136,7 +136,7 @@ class PackTaggedInputs(PackSegInputs):
     """
 
     def __init__(self) -> None:
-        ours = ("image_id", "tags", "has_background", "tile")
+        ours = ("image_id", "tags", "has_background", "tile", "lesson")
         super().__init__((*ours, "img_path", "ori_shape", "img_shape", "flip", "flip_direction"))
 
     def transform(self, results: dict) -> dict:

@@ -30,23 +30,28 @@ class SamplePixels(BaseTransform):
 
     def transform(self, results: dict) -> dict:
         mask = resize_mask(stored_mask(results, self.masks), results["img_shape"])
-        places, areas = _draw(mask, self.count)
-        middles = (np.stack(np.divmod(places, mask.shape[1]), axis=1) + 0.5) / mask.shape
-        centres = torch.from_numpy(middles).float()
-        rgb = torch.from_numpy(np.ascontiguousarray(results.pop("img").transpose(2, 0, 1)[::-1]))
-        colours = colour_features(rgb[None].float(), 2 * centres.flip(1)[None, None] - 1)[0, :, 0].T
-        features = _interpolated(results["features"], centres)
-        if self.dropout:
-            kept = np.random.random(features.shape[1]) >= self.dropout
-            features *= torch.from_numpy(kept) / (1 - self.dropout)
-        del results["img_shape"]
-        return dict(
-            results,
-            features=torch.cat([features, colours], dim=1).T[:, None],
-            mean_feature=results["features"].permute(1, 2, 0).flatten(0, 1).mean(dim=0),
-            gt_seg_map=mask.reshape(1, -1)[:, places],
-            pixel_areas=torch.from_numpy(areas[None]).float(),
-        )
+        return sampled_pixels(results, mask, self.count, self.dropout)
+
+
+def sampled_pixels(results: dict, mask: Pixels, count: int, dropout: float = 0) -> dict:
+    """The `mask` spans the photo, and may be of any size."""
+    places, areas = _draw(mask, count)
+    middles = (np.stack(np.divmod(places, mask.shape[1]), axis=1) + 0.5) / mask.shape
+    centres = torch.from_numpy(middles).float()
+    rgb = torch.from_numpy(np.ascontiguousarray(results.pop("img").transpose(2, 0, 1)[::-1]))
+    colours = colour_features(rgb[None].float(), 2 * centres.flip(1)[None, None] - 1)[0, :, 0].T
+    features = _interpolated(results["features"], centres)
+    if dropout:
+        kept = np.random.random(features.shape[1]) >= dropout
+        features *= torch.from_numpy(kept) / (1 - dropout)
+    del results["img_shape"]
+    return dict(
+        results,
+        features=torch.cat([features, colours], dim=1).T[:, None],
+        mean_feature=results["features"].permute(1, 2, 0).flatten(0, 1).mean(dim=0),
+        gt_seg_map=mask.reshape(1, -1)[:, places],
+        pixel_areas=torch.from_numpy(areas[None]).float(),
+    )
 
 
 def _draw(mask: Pixels, count: int) -> tuple[NDArray, NDArray]:

@@ -29,6 +29,7 @@ class TaggedImageDataset(BaseDataset):
         tile: Its --tile: the side of the windows that larger images are worked on in.
         inputs: The folders of earlier stages, by the names that transforms know them by.
         classes: Names by mask value, which keep their values. Others come after them.
+        corrections: Image ids, each with the file of what a person marked in it.
     """
 
     def __init__(
@@ -41,7 +42,9 @@ class TaggedImageDataset(BaseDataset):
         classes: Sequence[str] | None = None,
         reading: dict | None = None,
         tile: Count | None = None,
+        corrections: Sequence[tuple[str, str]] = (),
     ) -> None:
+        self._corrections = dict(corrections)
         data, self._inputs = Path(data_root), dict(inputs or {})
         require_no_loop(data, tags_file)
         if data.name == LISTING_FILE:
@@ -76,6 +79,7 @@ class TaggedImageDataset(BaseDataset):
                 inputs=self._inputs,
                 has_background=self.has_background,
                 tile=self._tile,
+                correction=self._corrections.get(record.id),
             )
             for record in self._records
         ]
@@ -85,14 +89,14 @@ class TaggedImageDataset(BaseDataset):
         if not isinstance(index, tuple):
             return super().__getitem__(index)
         position, seed = index
-        with _numpy_seeded(seed):
+        with numpy_seeded(seed):
             sample = super().__getitem__(position)
         sample["data_samples"].set_metainfo(dict(seed=seed))
         return sample
 
 
 @contextmanager
-def _numpy_seeded(seed: int) -> Iterator[None]:
+def numpy_seeded(seed: int) -> Iterator[None]:
     # The global generator, because MMSegmentation's own transforms draw from it.
     state = np.random.get_state()
     np.random.seed(seed)

@@ -17,10 +17,12 @@ class TrialLoop(EpochBasedTrainLoop):
     """The model predicts on at least `images` of each class that has so many, then concludes."""
 
     def __init__(self, runner: Runner, dataloader: dict, images: Count = 12) -> None:
-        dataset = DATASETS.build(dataloader["dataset"])
-        tags = [dataset.get_data_info(index)["tags"] for index in range(len(dataset))]
-        dataset.get_subset_(some_of_each_class(tags, images) or [0])
+        self.images, dataset = images, DATASETS.build(dataloader["dataset"])
+        dataset.get_subset_(self.choose([*map(dataset.get_data_info, range(len(dataset)))]) or [0])
         super().__init__(runner, dict(dataloader, dataset=dataset), max_epochs=1)
+
+    def choose(self, images: Sequence[dict]) -> list[int]:
+        return some_of_each_class([each["tags"] for each in images], self.images)
 
     def run_epoch(self) -> None:
         super().run_epoch()
@@ -40,6 +42,9 @@ def some_of_each_class(tags: Sequence[Sequence[int]], count: int) -> list[int]:
         for tag in own:
             tagged[tag].add(index)
     for images in sorted(tagged.values(), key=len):
-        left, wanted = sorted(images - chosen), max(0, count - len(images & chosen))
-        chosen.update(left[int(i)] for i in np.linspace(0, len(left) - 1, min(wanted, len(left))))
+        chosen.update(evenly(sorted(images - chosen), max(0, count - len(images & chosen))))
     return sorted(chosen)
+
+
+def evenly(indices: Sequence[int], count: int) -> list[int]:
+    return [indices[int(i)] for i in np.linspace(0, len(indices) - 1, min(count, len(indices)))]

@@ -1,5 +1,6 @@
 """How far each mask can be believed, judged without any true mask."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +9,10 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..ops.maps import to_mask
+from ..store.corrections import corrected
 from ..store.images import Pixels
+from ..store.last_run import read_last_run
+from ..store.marks import marks_file
 from ..store.run import DRAFTS, Run
 from ..structures import Cam, Record
 from ..threads import in_threads
@@ -28,12 +32,22 @@ class Evidence:
     chances: NDArray | None = None  # of every class's tag, from how the image looks
 
 
-def evidence_in(run: Run, drafted: bool) -> list[Evidence]:
-    """For every training image. Unless the run `drafted` its masks, they came from the seeds."""
+def evidence_in(run: Run, drafted: bool, relearnt: Mapping[int, float]) -> list[Evidence]:
+    """For every training image. Unless the run `drafted` its masks, they came from the seeds.
+
+    The drafts of a class that corrections have `relearnt` were wrong, so its IoU on those takes
+    the place of its overlaps.
+    """
+    corrections = read_last_run(run.path).corrections
 
     def read(record: Record) -> Evidence:
         draft = run.mask(record.id, DRAFTS) if drafted and record.tags else None
-        return weigh(record, run.mask(record.id), run.cam(record.id), draft)
+        if draft is not None and record.id in corrections:
+            draft = corrected(draft, marks_file(run.path, record.id))
+        found = weigh(record, run.mask(record.id), run.cam(record.id), draft)
+        pairs = zip(record.tags, found.overlaps, strict=True)
+        overlaps = [relearnt.get(tag, overlap) for tag, overlap in pairs]
+        return found if record.id in corrections else replace(found, overlaps=np.array(overlaps))
 
     found = in_threads(read, run.collection.training)
     if not all("gist" in each.clues for each in found):

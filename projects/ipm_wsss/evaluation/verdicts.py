@@ -26,7 +26,10 @@ Finding = tuple[str, str, str]  # verdict, reason, advice
 
 
 def judge_classes(
-    evidence: Sequence[Evidence], classes: Sequence[str], recalls: Mapping[str, Recall]
+    evidence: Sequence[Evidence],
+    classes: Sequence[str],
+    recalls: Mapping[str, Recall],
+    relearnt: Mapping[int, float],
 ) -> dict[str, dict[str, Any]]:
     """What `metrics.json` has under `classes`. A class that no image is tagged with is left out."""
     measures = defaultdict[int, dict[str, list]](lambda: defaultdict(list))
@@ -39,7 +42,9 @@ def judge_classes(
     verdicts: dict[str, dict[str, Any]] = {}
     for tag, own in sorted(measures.items()):
         recall = recalls.get(classes[tag])
-        findings = [*_of_masks(own, len(evidence), checked), *_of_segmenter(recall)]
+        of_masks = _of_masks(own, len(evidence), checked)
+        findings = [_of_lessons(relearnt[tag])] if tag in relearnt else [*of_masks]
+        findings += _of_segmenter(recall)
         steady = (TRUSTED, "Its masks hardly change from one round to the next.", "")
         verdict, reason, advice = min(findings, key=lambda f: f[0] != FAILED, default=steady)
         if verdict != TRUSTED and 0 < np.median(own["areas"]) < _TINY:
@@ -69,6 +74,11 @@ def _of_masks(own: Mapping[str, list], images: int, checked: bool) -> Iterator[F
         yield UNSURE, "The two sources of its seeds point at different places.", _LOOK
     if not checked:
         yield UNSURE, "This recipe has no second source to check its seeds by.", _LOOK
+
+
+def _of_lessons(iou: float) -> Finding:
+    reason = f"It was learnt anew from the corrected masks, and overlaps those by {iou:.0%}."
+    return UNSURE, reason, "Look at its masks, and correct more of them if they are poor."
 
 
 def _of_segmenter(recall: Recall | None) -> Iterator[Finding]:

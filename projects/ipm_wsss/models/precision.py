@@ -9,6 +9,8 @@ from ..errors import unknown
 
 Precision = Literal["auto", "bfloat16", "float32"]
 
+is_traced = getattr(torch.compiler, "is_compiling", bool)  # older torch cannot tell
+
 
 @cache
 def has_bfloat16(device: torch.device) -> bool:

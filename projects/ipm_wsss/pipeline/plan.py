@@ -24,22 +24,37 @@ _SET_BY_RUN = (
     *(*DATA_KEYS, "run_dir", "work_dir", "resume", "launcher", "experiment_name", "method"),
     *("train_output", "test_output", "weights_from", "test_evaluator", "val_evaluator"),
     *(f"{a}_dataloader.dataset.{key}" for a in SECTIONS for key in (*DATA_KEYS, "inputs", "split")),
-    "default_hooks.weights",
+    *("default_hooks.weights", "train_dataloader.dataset.corrections"),
 )
 
 
-def plan(choices: Choices, goals: Collection[str] = (MASKS, VALIDATION)) -> list[Stage]:
-    """The stages that `goals` need, in order. The settings of the others are checked too."""
+def plan(
+    choices: Choices, goals: Collection[str] = (MASKS, VALIDATION), corrected: bool = False
+) -> list[Stage]:
+    """The stages that `goals` need, in order. The settings of the others are checked too.
+
+    `corrected` says whether a person has corrected any mask.
+    """
     stages, unused = _all_stages(choices)
     if unused:
         raise _unused(min(unused), stages)
     for stage in stages.values():
         check_settings(stage.config, f"{stage.name}.")
     _choose_refiners(stages[MASKS].config.model, choices.refiners)
+    if corrected:
+        _take_lessons(stages)
     needed = set(goals)
     for name in reversed(stages):
         needed.update(stages[name].reads if name in needed else ())
     return [stage for stage in stages.values() if stage.name in needed]
+
+
+def _take_lessons(stages: Mapping[str, Stage]) -> None:
+    taught = {stage.teaches: name for name, stage in stages.items() if stage.teaches}
+    for stage in (stage for stage in stages.values() if not stage.teaches):
+        sources = stage.config.get("weights_from", {})
+        for key, source in sources.items():
+            sources[key] = taught.get(source, source)
 
 
 def takes_tiles(choices: Choices) -> bool:
@@ -99,9 +114,8 @@ def _all_stages(choices: Choices) -> tuple[dict[str, Stage], set[str]]:
                 raise InputError(f"{name}.{target} must equal {source}. Change that one instead.")
         cost = entry.cost[schedule] if isinstance(entry.cost, dict) else entry.cost
         cost += entry.get("added_cost", 0)
-        marks = {key: entry[key] for key in ("scored", "cache", "note") if key in entry}
-        corrected = name == MASKS or entry.get("corrected", False)
-        return Stage(name, action, config, cost, corrected=corrected, **marks)
+        marks = {key: entry[key] for key in ("scored", "cache", "teaches", "note") if key in entry}
+        return Stage(name, action, config, cost, **marks)
 
     return {name: stage_of(name) for name in entries}, choices.options.keys() - used
 

@@ -62,7 +62,8 @@ def run(
         if not keep_cache:
             _drop_large_caches(found, shop)
         if not scored_only:
-            metrics["classes"], suspects = judge_run(Run(out), found)
+            judged, suspects = judge_run(Run(out), found)
+            metrics |= judged
             shop.publish({METRICS_FILE: json_text(metrics)})
             shop.publish(report_files(Run(out), suspects))
             draw_overlays_of_run(Run(out), overlays)

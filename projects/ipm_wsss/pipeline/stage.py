@@ -10,7 +10,7 @@ from mmengine.config import Config
 from ..datasets.sparing import judged_on
 from ..engine.config import changed
 from ..engine.wiring import SECTIONS, dataset_of, folders_read, weights_read
-from ..store.run import SEGMENTER
+from ..store.run import MASKS, SEGMENTER
 from ..store.shelf import WEIGHTS_FILE
 from ..structures import Collection, Record
 
@@ -25,8 +25,13 @@ class Stage:
     cost: float
     scored: bool = False
     cache: bool = False
-    corrected: bool = False
+    teaches: str = ""
     note: str = ""
+
+    @property
+    def corrected(self) -> bool:
+        """Whether it reads a person's corrections."""
+        return self.name == MASKS or bool(self.teaches)
 
     @property
     def output(self) -> str:

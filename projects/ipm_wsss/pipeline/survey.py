@@ -71,16 +71,15 @@ def survey(
     collection = sparing(collection, choices.val or 0)
     known = {*true_masks, *collection.held_out_tags, *collection.spared}
     can_validate = any(record.id in known for record in judged_on(collection))
-    stages = plan(
-        _with_tile(choices, sizes.values()),
-        {until} if until else {MASKS, VALIDATION if can_validate else SEGMENTER},
-    )
-    check_stages(stages, collection, nproc)
-
-    photos, of_weights = photo_digests(collection), weights_digests(stages)
+    photos = photo_digests(collection)
     given = read_given(marks, shop.path, collection, sizes, photos)
     collection.notes.extend(given.notes)
     corrections = Corrections(shop, collection, sizes, photos, known_photos, given)
+
+    goals = {until} if until else {MASKS, VALIDATION if can_validate else SEGMENTER}
+    stages = plan(_with_tile(choices, sizes.values()), goals, bool(corrections.digests))
+    check_stages(stages, collection, nproc)
+    of_weights = weights_digests(stages)
     if old:
         format1.recognise(shop, plan(choices, shop.current.records), collection, photos, of_weights)
     wanted = wanted_records(stages, collection, photos, corrections.digests, of_weights)

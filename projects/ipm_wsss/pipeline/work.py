@@ -57,6 +57,9 @@ class Worker:
         }
         settings |= dict(data_root=listing, run_dir=self.shop.path.absolute())
         config = changed(stage.config, settings)
+        if stage.corrected:
+            reader = config.train_dataloader.dataset if stage.teaches else config.test_output
+            reader.corrections = list(self.corrections.files().items())
         if stage.action == "train":
             config.resume, config.default_hooks.weights.with_config = True, False
             if config.default_hooks.checkpoint:
@@ -69,6 +72,4 @@ class Worker:
             config.model.test_cfg = dict(config.model.test_cfg or {}, logits=False)
         if stage.output == "cams":
             config.model.test_cfg = dict(config.model.get("test_cfg") or {}, mask=False)
-        if stage.corrected:
-            config.test_output.corrections = list(self.corrections.files().items())
         return config

@@ -13,12 +13,16 @@ from ..store.weights import load_weights
 from ..structures import NO_BACKGROUND, Cam
 
 
+def _within_network(key: str) -> str:
+    return key.removeprefix("network.")
+
+
 @MODELS.register_module()
 class DecoderRefiner(BaseModule):
     """Of the Cam it takes only the tags and the features.
 
     Args:
-        network, weights: The config of a `DetailSegmentor`, and its trained checkpoint.
+        network, weights: The config of a `DetailSegmentor`, and its checkpoint or a `Tutor`'s.
         span: Scores from 0 to 1 stand for this range of log-probabilities.
     """
 
@@ -28,7 +32,7 @@ class DecoderRefiner(BaseModule):
 
     def init_weights(self) -> None:
         assert self.weights, "give the weights of the decoder"
-        load_weights(self.network, self.weights)
+        load_weights(self.network, self.weights, ("relearnt",), _within_network)
 
     def forward(self, image: Tensor, cam: Cam) -> Cam:
         assert cam.features is not None, "give LoadSeeds the folder of the `features`"

@@ -34,6 +34,7 @@ def overview(results: Results) -> dict[str, Any]:
         ],
         corrected=[*map(key_of, last.corrections)],
         mended=[*map(key_of, last.table_tags)],
+        correctFirst=[key_of(record.id) for record in results.correct_first],
         compared=[key_of(record.id) for record in compared(results)],
     )
 

@@ -42,6 +42,11 @@ class Results:
         places = {name: place for place, name in enumerate(self.suspicions)}
         self.ranked = sorted(self.collection.training, key=lambda r: places.get(r.id, len(places)))
 
+    @cached_property
+    def correct_first(self) -> list[Record]:
+        records = {file_name(record): record for record in self.ranked}
+        return [records[n] for n in self.metrics.get("correct_first", ()) if n in records]
+
     def suspicion(self, record: Record) -> Suspicion:
         return self.suspicions.get(record.id, Suspicion())
 

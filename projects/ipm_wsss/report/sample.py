@@ -49,5 +49,7 @@ def _chosen(results: Results, staged: list[Record]) -> list[Record]:
     each = max(1, min(_A_CLASS, count // len(by_class)))
     in_turns = chain(*zip_longest(*(spread(own, each) for own in by_class.values())))
     suspects = ranked[: min(_SUSPECTS, count // 3)]
-    wanted = chain(staged, suspects, filter(None, in_turns), spread(ranked, count))
+    wanted = chain(
+        staged, suspects, results.correct_first, filter(None, in_turns), spread(ranked, count)
+    )
     return [*dict.fromkeys(wanted)][:count]

@@ -17,7 +17,7 @@ from .shelf import CONFIG_FILE, RECORDS, WEIGHTS_FILE
 
 RUN_FORMAT = 2
 SEEDS, MASKS, SEGMENTER, VALIDATION = "seeds", "masks", "segmenter", "validation"
-DRAFTS, SAM = "drafts", "sam"
+DRAFTS, LESSONS, SAM = "drafts", "lessons", "sam"
 CORRECTIONS, UNFINISHED, REPLACED, SET_ASIDE = "corrections", "unfinished", "replaced", "set_aside"
 METRICS_FILE, REPORT_FILE, SUSPECTS_FILE = "metrics.json", "report.html", "suspects.csv"
 CLASSES_FILE = "classes.txt"

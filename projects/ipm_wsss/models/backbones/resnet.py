@@ -11,9 +11,8 @@ from torch import Tensor, nn
 
 from ...ranges import Count
 from ...store.weights import load_weights
+from ..precision import is_traced
 from .convolution import convolve
-
-_is_traced = getattr(torch.compiler, "is_compiling", bool)  # older torch cannot tell
 
 
 @MODELS.register_module()
@@ -99,7 +98,7 @@ class FrozenNormResNet(ResNet):
     def _conv_norm(self, conv: nn.Conv2d, norm: nn.BatchNorm2d, x: Tensor) -> Tensor:
         sources = (conv.weight, norm.weight, norm.bias, *norm.buffers())
         trains = torch.is_grad_enabled() and any(tensor.requires_grad for tensor in sources)
-        if trains or _is_traced():
+        if trains or is_traced():
             self._folded.pop(conv, None)
             weight, bias = _fold(conv, norm)
         else:

@@ -7,6 +7,7 @@ import { run } from "run.js";
 const SHOWN = {
   "": ["All images", () => true],
   suspect: ["Suspects", (image) => image.reasons.length > 0],
+  first: ["To correct first", (image) => run.correctFirst.includes(image.key)],
   untagged: ["Without tags", (image) => image.tags.length === 0],
   edited: ["Corrected or mended", (image) => image.corrected || image.mended],
   unedited: ["Not yet corrected", (image) => !image.corrected],

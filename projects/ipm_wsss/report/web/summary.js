@@ -12,7 +12,7 @@ const EXAMPLES = 4;
 const FIRST_CLASSES = 6;
 
 export function summary() {
-  return [verdict(), classes(), suspects(), terms()];
+  return [verdict(), classes(), suspects(), worthCorrecting(), terms()];
 }
 
 function verdict() {
@@ -108,6 +108,25 @@ function suspects() {
       "div.grid",
       {},
       first.map((image) => card(image, { tab: "images" })),
+    ),
+  );
+}
+
+function worthCorrecting() {
+  const first = run.correctFirst.map((key) => run.byKey.get(key)).filter(source.pictured);
+  if (first.length === 0) return null;
+  const why =
+    "These are typical of the weakest classes, so they teach the run most about the other " +
+    "images. Make each mask right, or accept it if it is.";
+  return h(
+    "section",
+    {},
+    h("h2", {}, "Correct these to teach the run"),
+    h("p.muted", {}, why),
+    h(
+      "div.grid",
+      {},
+      first.map((image) => card(image, { tab: "images", show: "first" })),
     ),
   );
 }

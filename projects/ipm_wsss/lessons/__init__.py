@@ -1,0 +1,1 @@
+"""Carries what a person corrected in a few images over to all the others."""
