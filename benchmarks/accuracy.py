@@ -24,7 +24,8 @@ def row(data: DataSet, metrics: dict[str, Any]) -> list[str]:
 
     def share(part: str, whole: str) -> str:
         counts = [each["held_out"] for each in metrics["classes"].values() if "held_out" in each]
-        return f"{sum(c[part] for c in counts) / max(1, sum(c[whole] for c in counts)):.0%}"
+        total = sum(c[whole] for c in counts)
+        return f"{sum(c[part] for c in counts) / total:.0%}" if total else ""
 
     def judged(verdict: str) -> str:
         ious = metrics["stages"]["masks"]["IoU"]

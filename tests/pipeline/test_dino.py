@@ -11,7 +11,7 @@ from PIL import Image
 
 from ipm_wsss.cli.main import main
 from ipm_wsss.store.masks import read_mask
-from support import masks_of, photos, run_dino, skipped, stages, two_ranks, weights
+from support import masks_of, paint, photos, run_dino, skipped, stages, two_ranks, weights
 
 STAGES = [
     "features",
@@ -111,14 +111,18 @@ def test_ipm_on_top_and_deeplab_as_the_segmenter(data, tmp_path):
 
 
 @two_ranks
-def test_two_processes_make_what_one_does(dino_run, data, tmp_path):
-    assert (
-        run_dino(data, tmp_path / "run", "--nproc", 2, "--until", "masks", "--refiners", "none")
-        == 0
+def test_two_processes_make_what_one_does(own_run, shapes, tmp_path):
+    paint(own_run / "masks/shapes_0002.png", 3, corner=40)
+    assert run_dino(shapes, own_run, "--until", "masks") == 0
+    two, trained = (
+        shutil.copytree(own_run, tmp_path / "two"),
+        ("prototypes", "instances", "lessons"),
     )
-    torch.testing.assert_close(
-        weights(tmp_path / "run", "prototypes"), weights(dino_run, "prototypes"), atol=1e-3, rtol=0
-    )
+    for stage in trained:
+        shutil.rmtree(two / stage)
+    assert run_dino(shapes, two, "--nproc", 2, "--until", "masks") == 0
+    for stage in ("prototypes", "lessons"):
+        torch.testing.assert_close(weights(two, stage), weights(own_run, stage), atol=1e-3, rtol=0)
 
 
 def test_mmsegmentation_and_predict_give_the_runs_own_masks(dino_run, shapes, tmp_path):
