@@ -33,12 +33,12 @@ train_dataloader = dict(
         pipeline=[
             dict(type="LoadPhoto", max_side=256),
             dict(type="LoadFeatures", all_levels=True),
-            dict(type="SampleLesson", count=96, corrected_count=1024),
+            dict(type="SampleLesson", count=64, corrected_count=1024),
             dict(type="PackTaggedInputs"),
         ],
     ),
 )
-train_cfg = dict(type="LessonLoop", corrected=200, others=200)
+train_cfg = dict(type="LessonLoop", corrected=200, tagged=256, untagged=48)
 optim_wrapper = dict(optimizer=dict(type="SGD", lr=0))  # MMEngine wants one; it takes no step
 default_hooks = dict(checkpoint=None)
 

@@ -13,18 +13,27 @@ _OF_A_RARE_CLASS = 4
 
 @LOOPS.register_module()
 class LessonLoop(TrialLoop):
-    """Takes up to so many `corrected` images, and about so many `others`."""
+    """Takes about so many `corrected` images, and of the others `tagged` and `untagged` ones."""
 
     def __init__(
-        self, runner: Runner, dataloader: dict, corrected: Count = 200, others: Count = 200
+        self,
+        runner: Runner,
+        dataloader: dict,
+        corrected: Count = 200,
+        tagged: Count = 256,
+        untagged: Count = 48,
     ) -> None:
-        self.counts = {True: corrected, False: others}
+        self.counts = dict(corrected=corrected, tagged=tagged, untagged=untagged)
         super().__init__(runner, dataloader)
 
     def choose(self, images: Sequence[dict]) -> list[int]:
         chosen = set[int]()
-        for is_corrected, count in self.counts.items():
-            own = [i for i, each in enumerate(images) if bool(each["correction"]) == is_corrected]
+        for kind, count in self.counts.items():
+            own = [index for index, image in enumerate(images) if _kind_of(image) == kind]
             rare = some_of_each_class([images[i]["tags"] for i in own], _OF_A_RARE_CLASS)
             chosen.update(evenly(own, count), (own[i] for i in rare))
         return sorted(chosen)
+
+
+def _kind_of(image: dict) -> str:
+    return "corrected" if image["correction"] else "tagged" if image["tags"] else "untagged"
