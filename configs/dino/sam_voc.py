@@ -9,6 +9,7 @@ train_output = "sam"
 model = dict(
     type="SamTrial",
     least_fit=0.6,
+    most_contrast=1.4,
     refiners=dict(
         crf=dict(
             type="DenseCrfRefiner",

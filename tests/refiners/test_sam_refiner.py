@@ -46,6 +46,16 @@ def test_the_trial_lets_sam_trim_objects_and_keeps_it_from_erasing_a_crack(known
     assert trial.label(PHOTO, FAT_SEEDS).equal((LEFT + RIGHT + 2 * CRACK).byte())
 
 
+@pytest.mark.parametrize(("colours", "suited"), [((1, 1), False), ((1, -1), True)])
+def test_a_class_is_left_alone_if_it_has_one_colour_in_all_images(known_regions, colours, suited):
+    trial = SamTrial({}, dict(TINY, type="SamRefiner"))
+    for sign in colours:
+        green = (128 + 100 * sign * FAT_SEEDS.scores[0]).byte()
+        trial.label(torch.stack([PHOTO[..., 0], green, PHOTO[..., 0]], dim=2), FAT_SEEDS)
+    trial.conclude()
+    assert trial.fits[1] > 0.6 and trial.refiner.suited[1] == suited
+
+
 def test_touching_objects_are_apart_and_a_part_is_no_object(known_regions):
     cam = SamRefiner(**TINY)(PHOTO, FAT_SEEDS)
     numbers = resize_labels(cam.objects[None], cam.image_size)[0].numpy().astype("uint16")

@@ -53,7 +53,8 @@ class SamRefiner(BaseModule):
 
     def init_weights(self) -> None:
         if self.weights:
-            load_weights(self, self.weights, ("fits",), lambda key: key.removeprefix("refiner."))
+            measures = ("fits", "contrasts")
+            load_weights(self, self.weights, measures, lambda key: key.removeprefix("refiner."))
 
     def forward(self, image: Tensor, cam: Cam) -> Cam:
         grid = (self.sam.side // 4,) * 2
