@@ -1,6 +1,8 @@
 """The default recipe on a user's own folder, with a tiny random backbone."""
 
+import logging
 import shutil
+import weakref
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,6 +12,7 @@ from mmseg.apis import inference_model, init_model
 from PIL import Image
 
 from ipm_wsss.cli.main import main
+from ipm_wsss.engine.progress_hook import ProgressHook
 from ipm_wsss.store.masks import read_mask
 from support import masks_of, paint, photos, run_dino, skipped, stages, two_ranks, weights
 
@@ -148,3 +151,18 @@ def test_faulty_true_masks_stop_a_run_before_it_starts(data, tmp_path, capsys):
     assert run_dino(data, tmp_path / "run") == 2
     assert "shapes_0008.png is 5x5" in capsys.readouterr().err
     assert not (tmp_path / "run").exists()
+
+
+def test_a_finished_stage_keeps_no_model_and_no_open_log(own_run, shapes, monkeypatch):
+    models, logs, start = [], [], ProgressHook.before_test
+
+    def note(hook, runner):
+        models.append(weakref.ref(runner.model))
+        logs.extend(h for h in runner.logger.handlers if isinstance(h, logging.FileHandler))
+        start(hook, runner)
+
+    monkeypatch.setattr(ProgressHook, "before_test", note)
+    (own_run / "masks/shapes_0003.png").unlink()
+    assert run_dino(shapes, own_run) == 0
+    assert [model() for model in models] == [None]
+    assert [log.stream for log in logs] == [None]

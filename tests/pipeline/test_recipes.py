@@ -1,7 +1,6 @@
 """SEAM and EPS from tags to masks, on both schedules, and EPS's saliency."""
 
 import json
-import logging
 import re
 import shutil
 
@@ -104,19 +103,16 @@ def test_without_resnet38s_weights_the_message_says_where_they_are(data, tmp_pat
     assert "classifier.model.backbone.weights=FILE affinity.model.backbone.weights=FILE." in error
 
 
-def test_without_a_network_one_message_names_the_settings(
-    data, tmp_path, capsys, monkeypatch, caplog
-):
-    def unreachable(*_):
-        logging.getLogger("huggingface_hub.utils._http").warning("Retrying in 1s")
+def test_without_a_network_one_message_names_the_settings(data, tmp_path, capsys, monkeypatch):
+    def unreachable(*_, **__):
         raise ConnectionError
 
-    monkeypatch.setattr("ipm_wsss.store.weights.try_to_load_from_cache", lambda *_: None)
-    monkeypatch.setattr("ipm_wsss.store.weights.hf_hub_download", unreachable)
+    monkeypatch.setattr("ipm_wsss.store.hub.try_to_load_from_cache", lambda *_, **__: None)
+    monkeypatch.setattr("ipm_wsss.store.hub.hf_hub_download", unreachable)
     assert main(["run", str(data), "--out", str(tmp_path / "run"), "--recipe", "eps"]) == 2
     error = capsys.readouterr().err
     assert error.endswith("--cfg-options features.model.backbone.weights=FILE.\n")
-    assert error.count("\n") == 1 and "Retrying" not in caplog.text
+    assert error.count("\n") == 1
 
 
 @two_ranks

@@ -3,6 +3,7 @@ import os
 import numpy as np
 import pytest
 import torch
+from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError, RevisionNotFoundError
 from PIL import Image
 from safetensors.torch import save_file
 
@@ -54,18 +55,37 @@ def test_a_damaged_checkpoint_is_an_input_error(tmp_path, name, content):
 
 
 def test_hub_weights_load_by_name_and_a_failure_says_what_to_do(tmp_path, monkeypatch):
-    def download(repository, filename):
+    def download(repository, filename, revision):
         if repository != "owner/known":
             raise ConnectionError
         save_file({"weight": torch.tensor([[3.0]])}, tmp_path / filename)
         return str(tmp_path / filename)
 
-    monkeypatch.setattr("ipm_wsss.store.weights.hf_hub_download", download)
+    monkeypatch.setattr("ipm_wsss.store.hub.hf_hub_download", download)
     layer = torch.nn.Linear(1, 1, bias=False)
     load_weights(layer, "hf://owner/known")
     assert layer.weight.item() == 3
     with pytest.raises(InputError, match=r"model\.backbone\.weights=FILE"):
         locate_weights("hf://owner/other")
+
+
+@pytest.mark.parametrize(
+    ("source", "kind", "message"),
+    [
+        ("owner/closed", GatedRepoError, "Accept its terms"),
+        ("owner/tpyo", RepositoryNotFoundError, "Check its spelling"),
+        ("facebook/dinov2-small@v9", RevisionNotFoundError, "no revision v9"),
+        ("facebook/dinov2-small", RevisionNotFoundError, r"no revision [0-9a-f]{40}\."),
+    ],
+)
+def test_each_refusal_of_the_hub_has_its_own_message(monkeypatch, source, kind, message):
+    def refuse(*_, **__):
+        raise kind.__new__(kind)  # its constructor wants a server's answer
+
+    monkeypatch.setattr("ipm_wsss.store.hub.try_to_load_from_cache", lambda *_, **__: None)
+    monkeypatch.setattr("ipm_wsss.store.hub.hf_hub_download", refuse)
+    with pytest.raises(InputError, match=message):
+        locate_weights(f"hf://{source}")
 
 
 def test_a_run_folder_has_one_user_at_a_time(tmp_path):

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -107,6 +108,16 @@ class StageRunner(PortableRunner):
     def test(self) -> dict[str, float]:
         return self._closing_bars(super().test)
 
+    def close(self) -> None:
+        """Closes its log, and frees its model and its loaders' workers. It is then of no use.
+
+        Its loops and hooks point back at it, so otherwise they would wait for a full collection.
+        """
+        for handler in [h for h in self.logger.handlers if isinstance(h, logging.FileHandler)]:
+            self.logger.removeHandler(handler)
+            handler.close()
+        vars(self).clear()
+
     def _closing_bars(self, work: Callable[[], Any]) -> Any:
         """An error's message must start on a line of its own."""
         try:
@@ -125,9 +136,11 @@ def _work_dir(config: Config, action: str) -> Path:
 
 def train(config: Config) -> None:
     """Train, and leave `weights.pth` in the config's work directory."""
-    StageRunner.from_cfg(config, "train").train()
+    with closing(StageRunner.from_cfg(config, "train")) as runner:
+        runner.train()
 
 
 def test(config: Config) -> dict[str, float]:
     """Predict with the checkpoint in `load_from`, run the hooks, and return the metrics."""
-    return StageRunner.from_cfg(config, "test").test()
+    with closing(StageRunner.from_cfg(config, "test")) as runner:
+        return runner.test()

@@ -66,6 +66,8 @@ def predict(
         left = [each for each in records if not log.keeps(each, segmenter, photos[each.id])]
         wanted = Collection(out, classes, left, [], has_background=source.has_background)
         runner = _runner(config, weights, wanted, Path(scratch)) if left else None
+        if runner:  # Windows cannot remove the scratch folder while its log is open
+            stack.callback(runner.close)
         _make_folder(out)
         stack.enter_context(locked(out))
         log.begin(run, classes, source.has_background)

@@ -6,18 +6,15 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from huggingface_hub import logging as hub_logging
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from ..errors import InputError, some
 from .files import write_bytes
+from .hub import HUB_PREFIX, downloaded
 from .mxnet import read_params
 
-HUB_PREFIX = "hf://"
 WEIGHTS_FORMAT = 1
-_HUB_FILE = "model.safetensors"
 _RESNET38_FILE = "ilsvrc-cls_rna-a1_cls1000_ep-0001.params"
 
 
@@ -39,19 +36,7 @@ def locate_weights(source: str | Path, keys: Sequence[str] = ("model.backbone.we
         raise InputError(
             f"There is no weights file at {path}.{where * (path.name == _RESNET38_FILE)}"
         )
-    repository = str(source).removeprefix(HUB_PREFIX)
-    verbosity = hub_logging.get_verbosity()
-    try:
-        hub_logging.set_verbosity_error()  # it would report each of its retries
-        cached = try_to_load_from_cache(repository, _HUB_FILE)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(repository, _HUB_FILE))
-    except Exception as error:  # the Hub's client raises its HTTP library's errors as well
-        raise InputError(
-            f"Cannot download {source} ({type(error).__name__}). Fetch {_HUB_FILE} from "
-            f"https://huggingface.co/{repository} another way, and {remedy}."
-        ) from error
-    finally:
-        hub_logging.set_verbosity(verbosity)
+    return downloaded(str(source), remedy)
 
 
 def read_checkpoint(source: str | Path) -> dict[str, Any]:
