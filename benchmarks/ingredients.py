@@ -30,7 +30,7 @@ ROWS: dict[str, tuple[str, str, dict]] = {
     "passes": ("dino", DRAFTS, {"train_cfg.max_epochs": 1}),
     "context": ("dino", DRAFTS, {"prototypes.model.head.context": 0}),
     "whitening": ("dino", DRAFTS, {"model.head.shrinkage": 1e6}),
-    "sam-trial": ("dino-sam", MASKS, {"sam.model.least_fit": 0, "model.most_contrast": 1e9}),
+    "sam-trial": ("dino-sam", MASKS, {"sam.model.least_fit": 0}),
 }
 
 

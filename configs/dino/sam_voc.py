@@ -10,6 +10,7 @@ model = dict(
     type="SamTrial",
     least_fit=0.6,
     most_contrast=1.4,
+    has_background=True,
     refiners=dict(
         crf=dict(
             type="DenseCrfRefiner",

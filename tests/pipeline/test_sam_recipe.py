@@ -18,7 +18,6 @@ from support import masks_of, run_dino, weights
 pytest.importorskip("transformers")
 
 TINY_SAM = ["sam.model.refiner.sam_weights=None", "sam.model.refiner.side=64"]
-TINY_SAM.append("sam.model.most_contrast=1000")
 
 
 def run_sam(data, out, least_fit, *arguments):

@@ -56,6 +56,14 @@ def test_a_class_is_left_alone_if_it_has_one_colour_in_all_images(known_regions,
     assert trial.fits[1] > 0.6 and trial.refiner.suited[1] == suited
 
 
+@pytest.mark.parametrize(("least_fit", "suited"), [(0.6, False), (0, True)])
+def test_without_a_background_sam_is_used_only_on_request(known_regions, least_fit, suited):
+    trial = SamTrial({}, dict(TINY, type="SamRefiner"), least_fit, has_background=False)
+    trial.label(PHOTO, FAT_SEEDS)
+    trial.conclude()
+    assert trial.fits[1] > 0.6 and trial.refiner.suited[1:].tolist() == [suited] * 2
+
+
 def test_touching_objects_are_apart_and_a_part_is_no_object(known_regions):
     cam = SamRefiner(**TINY)(PHOTO, FAT_SEEDS)
     numbers = resize_labels(cam.objects[None], cam.image_size)[0].numpy().astype("uint16")

@@ -26,7 +26,8 @@ class SamTrial(RefinerChain):
     SAM finds an object where its mask is, and only trims that. At a crack or a stain it finds the
     surface beneath, and the mask vanishes or floods. `refiners` make the masks from the seeds.
     A class whose colour has over `most_contrast` to its rim is left alone too. Its pixels give
-    a finer outline than SAM's grid can.
+    a finer outline than SAM's grid can. So are all classes without a background, which are areas
+    and not objects. A `least_fit` of 0 leaves none alone.
     """
 
     contrasts: Tensor
@@ -37,10 +38,11 @@ class SamTrial(RefinerChain):
         refiner: dict,
         least_fit: Share = 0.6,
         most_contrast: NonNegative = 1.4,
+        has_background: bool = True,
     ) -> None:
         super().__init__(refiners, list(refiners))
         self.refiner, self.least_fit = MODELS.build(refiner), least_fit
-        self.most_contrast = most_contrast
+        self.most_contrast, self.has_background = most_contrast, has_background
         # A parameter, because MMEngine's optimiser and DDP each want one.
         self.fits = nn.Parameter(torch.zeros(len(self.refiner.suited)))
         self.register_buffer("contrasts", torch.zeros(len(self.fits)))
@@ -70,7 +72,7 @@ class SamTrial(RefinerChain):
         self.fits.copy_(sums[0] / sums[1].clamp_min(1))
         self.contrasts.copy_(contrasts(moments))
         suited = (self.fits >= self.least_fit) & (self.contrasts <= self.most_contrast)
-        self.refiner.suited[1:] = suited[1:]
+        self.refiner.suited[1:] = suited[1:] & self.has_background if self.least_fit else True
 
 
 def decisions_in(checkpoint: Path) -> list[dict[str, Any]]:
