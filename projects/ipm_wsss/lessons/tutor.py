@@ -19,6 +19,7 @@ from .sampling import HINTED, MENDED, UNMARKED
 from .second_opinion import reconsidered
 
 _PIXELS = 384  # of each of the two kinds, in a step
+_USUAL_IMAGES = 200
 _RATE, _DROPOUT = 3e-3, 0.2
 _SHARPNESS = 2  # of what the decoder is to keep
 _MARKED_BALANCE = 0.1  # more than the head's own, because true masks are thinner than drafts
@@ -91,8 +92,10 @@ class Tutor(StageModel):
         weights = self._weights(marked)
         targets = self._to_keep(marked, weights, others)
         mended = len(marked.images[marked.lessons == MENDED].unique())
-        steps = self.steps[0] + self.steps[1] * mended
-        optimiser = torch.optim.Adam(head.parameters(), _RATE)
+        # More images hold more to forget, so the same way is gone in smaller steps.
+        care = max(1, len(others.images.unique()) // _USUAL_IMAGES)
+        steps = care * (self.steps[0] + self.steps[1] * mended)
+        optimiser = torch.optim.Adam(head.parameters(), _RATE / care)
         schedule = torch.optim.lr_scheduler.PolynomialLR(optimiser, steps)
         for _ in range(steps):
             kept = (torch.rand(marked.inputs.shape[1], generator=generator) >= _DROPOUT).float()
