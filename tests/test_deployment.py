@@ -40,6 +40,13 @@ print(*(key[1] for key in added if after[key].__module__.startswith("ipm_wsss"))
 """
 
 
+def test_a_run_prints_nothing_as_it_loads():
+    """MMSegmentation's data sets do, unless `import_modules` is the first to import them."""
+    code = "import ipm_wsss.pipeline.run, ipm_wsss.pipeline.predict"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "")
+
+
 def test_importing_only_adds_the_names_that_the_docs_list():
     done = subprocess.run([sys.executable, "-c", SNAPSHOT], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

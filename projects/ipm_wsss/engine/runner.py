@@ -116,7 +116,7 @@ class StageRunner(PortableRunner):
         for handler in [h for h in self.logger.handlers if isinstance(h, logging.FileHandler)]:
             self.logger.removeHandler(handler)
             handler.close()
-        vars(self).clear()
+        self.__dict__.clear()
 
     def _closing_bars(self, work: Callable[[], Any]) -> Any:
         """An error's message must start on a line of its own."""

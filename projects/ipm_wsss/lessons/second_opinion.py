@@ -4,11 +4,14 @@ Training the decoder further would only make it learn the few mended images by h
 discriminant has no such past, and can be judged on each mended image without having seen it.
 """
 
+from pathlib import Path
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from ..ops.maps import EPS
+from ..store.weights import read_checkpoint
 from .pixels import PixelTable
 
 _FEWEST = 3  # mended images of a class
@@ -58,6 +61,12 @@ def reconsidered(
         ious = _iou(mixed(mended, own, left_out, judged) + prior, mended)
         overruled = judged & (ious > _iou(own + prior, mended) + margin)
         return mixed(others, rest, scores, overruled), ious * overruled
+
+
+def relearnt_in(checkpoint: Path) -> dict[int, float]:
+    """A `Tutor`'s overruled classes by mask value, with their IoU on mended images left out."""
+    ious = read_checkpoint(checkpoint)["state_dict"]["relearnt"].tolist()
+    return {value: iou for value, iou in enumerate(ious) if iou}
 
 
 def _contrasts(mended: PixelTable) -> Tensor:

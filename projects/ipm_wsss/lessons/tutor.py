@@ -1,7 +1,6 @@
 """Trains the decoder further on what a person marked, and keeps it from forgetting the rest."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import torch
 import torch.nn.functional as F
@@ -12,7 +11,7 @@ from torch import Tensor
 from ..models.base import Samples, StageModel, has_background
 from ..ops.colours import COLOUR_CHANNELS
 from ..ranges import Count, NonNegative, Positive, Share, Whole
-from ..store.weights import load_weights, read_checkpoint
+from ..store.weights import load_weights
 from ..structures import IGNORE
 from .pixels import PixelTable
 from .sampling import HINTED, MENDED, UNMARKED
@@ -145,9 +144,3 @@ class Tutor(StageModel):
         grid = inputs.T[None, :, None]
         parts = (grid[:, :-COLOUR_CHANNELS], grid[:, -COLOUR_CHANNELS:])
         return self.network.decode_head(parts)[0, :, 0].T
-
-
-def relearnt_in(checkpoint: Path) -> dict[int, float]:
-    """The mask values of the overruled classes, with their IoU on mended images left out."""
-    ious = read_checkpoint(checkpoint)["state_dict"]["relearnt"].tolist()
-    return {value: iou for value, iou in enumerate(ious) if iou}

@@ -5,8 +5,8 @@ from typing import Any
 from ..evaluation.confidence import evidence_in
 from ..evaluation.held_out import recall_by_class
 from ..evaluation.verdicts import judge_classes
+from ..lessons.second_opinion import relearnt_in
 from ..lessons.suggestions import worth_correcting
-from ..lessons.tutor import relearnt_in
 from ..refiners.sam_trial import decisions_in
 from ..report.results import file_name
 from ..report.suspects import rank, suspects_csv

@@ -9,7 +9,7 @@ from ..structures import Record
 
 _FULL_FRAME = 0.95
 _LOW_CONFIDENCE = 0.4
-_WRONG_TAG = 0.9  # from this doubt on. It then counts for more than any fault of a mask
+_WRONG_TAG = 0.95  # from this doubt on. It then counts for more than any fault of a mask
 _OF_A_GIVEN_TAG = 0.97  # a small object is easily missed, so its tag is doubted less
 
 
