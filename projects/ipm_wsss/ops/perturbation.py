@@ -18,6 +18,6 @@ def mutual_information(standardised: Tensor, alpha: Tensor) -> Tensor:
     and alpha [..., B, 1, h, w].
     """
     alpha = alpha.clamp_min(_LEAST_ALPHA)
-    energy = standardised.square().mean(dim=1, keepdim=True)
+    energy = standardised.square().mean(dim=1, keepdim=True).float()
     divergence = (alpha.square() + (1 - alpha).square() * energy - 1) / 2 - alpha.log()
     return divergence.mean(dim=(-3, -2, -1))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from mmseg.registry import MODELS
@@ -89,9 +90,6 @@ class IpmNeck(nn.Module):
         grid = _grid(levels[-1 if self.fuse_at is None else self.fuse_at])
         if self.fuse_at is None:
             levels = [_on_grid(x, grid) for x in levels]
-        precision = levels[0].dtype  # the backbone's
-        if self.training:
-            levels = [x.float() for x in levels]
         spreads = self.statistics(levels)
         if not self.attention:
             nothing = levels[0].new_zeros(len(self.fusion), len(levels[0]), len(levels), *grid)
@@ -110,7 +108,7 @@ class IpmNeck(nn.Module):
         features = []
         for branch, fuse in enumerate(self.fusion):
             own = ([each[branch] for each in of_levels] for of_levels in (alphas, noises))
-            perturbed = self._perturbed(levels, next_level, precision, *own)
+            perturbed = self._perturbed(levels, next_level, *own)
             features += self._read([fuse], perturbed, spreads, grid)
         return Perturbed(features, alpha, information)
 
@@ -118,7 +116,6 @@ class IpmNeck(nn.Module):
         self,
         levels: Sequence[Tensor],
         next_level: NextLevel | None,
-        precision: torch.dtype,
         alphas: Sequence[Tensor],
         noises: Sequence[Tensor],
     ) -> list[Tensor]:
@@ -126,7 +123,7 @@ class IpmNeck(nn.Module):
         for index, (x, alpha, noise) in enumerate(zip(levels, alphas, noises, strict=True)):
             if self.passed_on and index:
                 assert next_level, "passed_on needs a backbone that has `next_level`"
-                x = next_level(index - 1, perturbed[-1].to(precision)).to(x.dtype)
+                x = next_level(index - 1, perturbed[-1])
             perturbed.append(perturb(x, alpha.to(x.dtype), noise))
         return perturbed
 
@@ -172,11 +169,20 @@ def _noise(
 ) -> list[Tensor]:
     """[branches, *level.shape] for each level, laid out channels-last."""
     whites = [x.new_empty(len(x), branches, *_grid(x), x.shape[1]) for x in levels]
-    for image in range(len(levels[0])):
-        generator = torch.Generator(levels[0].device).manual_seed(seeds[image]) if seeds else None
-        for white in whites:
-            white[image].normal_(generator=generator)
+    for image, seed in enumerate(seeds or torch.randint(2**32, (len(levels[0]),)).tolist()):
+        _fill_with_white_noise([white[image] for white in whites], seed)
     return [
         white.permute(1, 0, 4, 2, 3).mul_(spread.deviation).add_(spread.mean)
         for white, spread in zip(whites, spreads, strict=True)
     ]
+
+
+def _fill_with_white_noise(tensors: Sequence[Tensor], seed: int) -> None:
+    if tensors[0].is_cpu:  # there NumPy draws four times as fast
+        draw = np.random.default_rng(seed).standard_normal
+        for each in tensors:
+            each.copy_(torch.from_numpy(draw(each.shape, np.float32)))
+    else:
+        generator = torch.Generator(tensors[0].device).manual_seed(seed)
+        for each in tensors:
+            each.normal_(generator=generator)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
+import torch.nn.functional as F
 from mmengine.dist import all_reduce
 from torch import Tensor, nn
 
@@ -48,5 +49,7 @@ class ChannelStatistics(nn.Module):
 
 
 def _moments(features: Tensor) -> Tensor:
-    sums = [power.sum(dim=(0, 2, 3)) for power in (features, features.square())]
-    return torch.stack([torch.full_like(sums[0], features[:, 0].numel()), *sums])
+    """Image by image, so that the float32 copy stays in a CPU's cache."""
+    parts = (part.float() for part in features.split(1 if features.is_cpu else len(features)))
+    sums = torch.stack([torch.stack([x.sum((0, 2, 3)), x.square().sum((0, 2, 3))]) for x in parts])
+    return F.pad(sums.sum(dim=0), (0, 0, 1, 0), value=features[:, 0].numel())
