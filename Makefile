@@ -6,10 +6,9 @@ BIN := $(VENV)/bin
 
 install: $(VENV)/installed
 
-# Python compiles the few modules that are used when it first imports them.
 $(VENV)/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --no-compile -r requirements.txt
+	$(BIN)/python -m pip install -r requirements.txt
 	touch $@
 
 # The CRF's peer, whose test skips without it. It needs a compiler, and a newer Cython than it asks for.

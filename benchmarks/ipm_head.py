@@ -14,7 +14,7 @@ from mmseg.registry import MODELS
 from sets import DataSet, parser_for, print_row, sets_in
 from torch import Tensor, nn
 
-from ipm_wsss.engine.portable_runner import on_device
+from ipm_wsss.engine.device import on_device
 from ipm_wsss.evaluation.iou import count_pixels, summarise
 from ipm_wsss.ops.maps import shrink_photo
 from ipm_wsss.pipeline.choices import Choices

@@ -19,7 +19,7 @@ from mmseg.registry import DATASETS, MODELS
 from PIL import Image
 
 from ipm_wsss.engine.config import read_config
-from ipm_wsss.engine.portable_runner import on_gpu
+from ipm_wsss.engine.device import on_gpu
 from ipm_wsss.engine.settings import import_modules
 from ipm_wsss.models.precision import autocast
 from ipm_wsss.ops import dense_crf, random_walk

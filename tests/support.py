@@ -97,7 +97,7 @@ def with_loader_workers(entry, *arguments):
     """
     module, function = entry.split(":")
     code = (
-        f"import os, sys, {module}, ipm_wsss.engine.runner as r; r.THREADS_PER_WORKER = 1;"
+        f"import os, sys, {module}, ipm_wsss.engine.loaders as r; r.THREADS_PER_WORKER = 1;"
         f"os.register_at_fork(before=lambda: print('forked')); sys.exit({module}.{function}())"
     )
     command = [sys.executable, "-c", code, *map(str, arguments)]

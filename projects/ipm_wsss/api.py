@@ -34,6 +34,7 @@ def run(
     overlays: bool = False,
     seed: int = 0,
     nproc: int = 1,
+    device: str | None = None,
     cfg_options: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """`ipm-wsss run`, with its options. Returns what `metrics.json` holds.
@@ -45,4 +46,6 @@ def run(
     choices = Choices(*remembered, refiners, segmenter, seed, cfg_options or {})
     until = MASKS if until_masks else None
     once: dict = dict(corrections=Path(corrections) if corrections else None, overlays=overlays)
-    return run_stages(Path(data), Path(out), choices, until, keep_cache, nproc, **once)
+    return run_stages(
+        Path(data), Path(out), choices, until, keep_cache, nproc, device=device, **once
+    )

@@ -12,6 +12,7 @@ from torch.testing import assert_close
 from ipm_wsss.errors import InputError
 from ipm_wsss.models.backbones import compiled, conversion
 from ipm_wsss.models.backbones.dinov2 import DinoV2
+from ipm_wsss.models.backbones.resnet import FrozenNormResNet
 from ipm_wsss.models.backbones.timm_vit import TimmViT
 from support import TINY_DINO, run_dino, stages
 
@@ -108,3 +109,30 @@ def test_openvino_is_imported_without_its_telemetry():
         "from openvino.tools.ovc import telemetry_utils; print(telemetry_utils.tm.__name__)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("_stub\n")
+
+
+def test_images_of_several_shapes_get_the_features_that_each_has_alone():
+    encoder = DinoV2((64, 2, 32, False), patches=12, depths=(0.5, 1))
+    images = [torch.randn(3, *size) for size in ((30, 40), (40, 30), (61, 80), (9, 70))]
+    for image, found in zip(images, encoder.encode_each(images), strict=True):
+        alone = encoder.encode(image[None])
+        assert_close(found.levels, tuple(level[0] for level in alone.levels), atol=1e-5, rtol=0)
+        assert_close(found.attention, alone.attention[0])
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not find_spec("openvino") or torch.__version__ < "2.6", reason="no OpenVINO")
+def test_a_resnet_runs_through_openvino_at_any_size_unless_it_trains(converting, monkeypatch):
+    monkeypatch.setattr(conversion, "_KEPT", 1)
+    for end in (".xml", ".bin"):
+        (conversion.CACHE / f"older{end}").touch()
+    settings = dict(strides=(1, 2, 1, 1), dilations=(1, 1, 2, 4), ceil_mode=True, width=8)
+    network = FrozenNormResNet(50, **settings)
+    network.eval()
+    for shape in ((1, 3, 65, 66), (2, 3, 131, 96), (3, 3, 67, 200)):
+        trained = network(images := torch.randn(shape))
+        with torch.no_grad():
+            assert_close(network(images), trained, atol=1e-4, rtol=1e-3)
+        assert trained[-1].requires_grad
+    assert all(network._compiled["_levels"]._graphs.values())
+    assert [path.stem != "older" for path in conversion.CACHE.iterdir()] == [True, True]

@@ -47,16 +47,23 @@ def test_irnet_walk():
     assert_within_1e_3(random_walk(expected["scores"], expected["edge"]), expected["walked"])
 
 
+@pytest.fixture(autouse=True)
+def in_torch(monkeypatch):
+    """Each conversion would take longer than all these tests. test_encoders.py has one."""
+    monkeypatch.setattr("ipm_wsss.models.backbones.compiled._FEWEST_WEIGHTS", float("inf"))
+
+
 def test_seam(converted):
     expected = reference("seam")
-    view = converted("seam", "seam", "module.").view(expected["image"])
+    view = converted("seam", "seam", "module.").view(expected["image"]).enlarged()
     assert_within_1e_3(view.raw[0, :, ::4, ::4], expected["cam"])
     assert_within_1e_3(view.refined[0, :, ::4, ::4], expected["refined"])
 
 
 def test_seam_losses():
     expected = reference("seam_loss")
-    views = (View(expected[f"cam{n}"], expected[f"refined{n}"]) for n in (1, 2))
+    views = [(expected[f"cam{n}"], expected[f"refined{n}"]) for n in (1, 2)]
+    views = [View(raw, refined, raw.shape[-2:]) for raw, refined in views]
     losses = seam_losses(*views, expected["tags"])
     names = ("cls", "min_pool", "er", "ecr")
     torch.testing.assert_close(losses, {f"loss_{name}": expected[name] for name in names})

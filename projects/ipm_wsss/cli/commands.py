@@ -25,17 +25,19 @@ def run(args: Namespace) -> None:
         refiners = [] if args.refiners == "none" else _names(args.refiners)
     given: dict = vars(args) | dict(refiners=refiners, options=parse_options(args.cfg_options))
     choices = Choices(**{field.name: given[field.name] for field in fields(Choices)})
-    once = dict(corrections=args.corrections, overlays=args.overlays)
+    once = dict(corrections=args.corrections, overlays=args.overlays, device=args.device)
     metrics = run(args.data, args.out, choices, args.until, args.keep_cache, args.nproc, **once)
     print_results(metrics, args.out)
 
 
 def predict(args: Namespace) -> None:
     from ..engine.config import parse_options
+    from ..engine.device import using
     from ..pipeline.predict import predict
 
     options = parse_options(args.cfg_options)
-    count = predict(args.run, args.inputs, args.out, args.overlays, args.tile, options)
+    with using(args.device):
+        count = predict(args.run, args.inputs, args.out, args.overlays, args.tile, options)
     print(f"Masks and predictions.csv for {count} images are in {args.out}")
 
 
@@ -74,13 +76,15 @@ def prepare(args: Namespace) -> None:
 
 def table(args: Namespace) -> None:
     from ..engine.config import parse_options
+    from ..engine.device import using
     from ..paper.tables import Study, table
     from ..pipeline.choices import Choices
 
     options = parse_options(args.cfg_options)
     choices = Choices(schedule=args.schedule or "short", options=options, saliency=args.saliency)
     study = Study(args.data, args.out, choices, args.nproc)
-    text = table(args.number, study, _names(args.rows) if args.rows else (), args.seeds)
+    with using(args.device, args.nproc):
+        text = table(args.number, study, _names(args.rows) if args.rows else (), args.seeds)
     print(f"Table {args.number}: ours on {args.data}, with the {choices.schedule} schedule.")
     print(f"The paper's figures are on the full VOC2012.\n\n{text}")
 

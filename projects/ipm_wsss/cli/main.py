@@ -101,6 +101,7 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument(
         "--tile", type=_within(1, 2**16), metavar="PIXELS", help="work on windows of that side"
     )
+    _add_device(predict)
     add_cfg_options(predict, "settings of the segmenter, such as model.test_cfg.crf=None")
 
     score = add(commands.score, "per-class IoU and mIoU of masks against true ones")
@@ -185,7 +186,14 @@ def _add_training(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--nproc", type=_within(1, 1024), default=1, metavar="N", help="processes: one a GPU"
     )
+    _add_device(parser)
     add_cfg_options(parser, "KEY goes to every stage that has it, STAGE.KEY to that stage")
+
+
+def _add_device(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--device", metavar="NAME", help="cpu, cuda, cuda:N or mps (default: a CUDA GPU, if any)"
+    )
 
 
 def _within(lowest: int, highest: int) -> Callable[[str], int]:

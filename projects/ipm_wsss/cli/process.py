@@ -19,6 +19,9 @@ def exit_status(work: Callable[[], object]) -> int:
     """Do `work`. Wrong input gives one message and 2; anything else keeps its traceback."""
     # Huge pages spare the kernel a fault for every 4 KB of every feature map on a CPU.
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+    # A thread that spins while it waits for another takes its core, if the machine is busy.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    os.environ.setdefault("PYTORCH_ENABLE_MPS_FALLBACK", "1")
     try:
         with unusable_paths():
             work()

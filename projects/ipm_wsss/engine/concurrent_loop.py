@@ -1,10 +1,9 @@
-"""MMEngine's test loop, with several images in hand at once on a CPU."""
+"""MMEngine's test loop, with several images in hand at once."""
 
 from collections import deque
 from collections.abc import Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from functools import partial
 from typing import Any
 
 import torch
@@ -12,7 +11,7 @@ from mmengine.runner import Runner, TestLoop
 from mmseg.registry import LOOPS
 
 from ..ranges import Count
-from .portable_runner import on_gpu
+from .device import chosen, on_gpu
 
 
 @LOOPS.register_module()
@@ -20,7 +19,7 @@ class ConcurrentTestLoop(TestLoop):
     """Shares the cores among up to `threads` batches, since one image cannot keep them all busy.
 
     The model is called from several threads. The hooks and the evaluator see the batches in
-    order, from one. On a GPU there is one batch at a time.
+    order, from one. A GPU gets a single thread, which goes on while the hooks write files.
     """
 
     def __init__(self, runner: Runner, dataloader: Any, evaluator: Any, threads: Count = 4) -> None:
@@ -30,8 +29,9 @@ class ConcurrentTestLoop(TestLoop):
     def run(self) -> dict:
         runner, cores = self.runner, torch.get_num_threads()
         threads = min(self.threads, cores, len(self.dataloader))
-        if threads < 2 or on_gpu():
+        if chosen().type == "mps" or (threads < 2 and not on_gpu()):
             return super().run()
+        threads = 1 if on_gpu() else threads
         runner.call_hook("before_test")
         runner.call_hook("before_test_epoch")
         runner.model.eval()
@@ -51,7 +51,13 @@ class ConcurrentTestLoop(TestLoop):
     def _started(self, threads: int, cores: int) -> Generator[tuple[Any, Future], None, None]:
         """Each batch with its prediction, while those of the next few are under way."""
         step, ahead = torch.no_grad()(self.runner.model.test_step), deque[tuple[Any, Future]]()
-        take_share = partial(torch.set_num_threads, cores // threads)
+        gpu = torch.cuda.current_device() if on_gpu() else None
+
+        def take_share() -> None:
+            torch.set_num_threads(cores // threads)
+            if gpu is not None:  # a new thread starts on the first
+                torch.cuda.set_device(gpu)
+
         try:
             take_share()
             with ThreadPoolExecutor(threads, initializer=take_share) as pool:

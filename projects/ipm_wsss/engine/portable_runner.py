@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import warnings
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -15,16 +16,10 @@ from mmengine.runner import Runner
 from mmseg.registry import RUNNERS
 from torch import nn
 
+from .device import chosen, on_gpu
 from .settings import import_modules
 
-
-def on_gpu() -> bool:
-    """Not MMEngine's choice of device: Apple's GPUs lack float64 and sparse products."""
-    return torch.cuda.is_available()
-
-
-def on_device(model: nn.Module) -> nn.Module:
-    return model.to("cuda" if on_gpu() else "cpu")
+_PATIENCE = timedelta(days=1)  # a rank that has labelled its images waits for the slowest
 
 
 def launcher(asked: str | None) -> str:
@@ -37,7 +32,14 @@ def launcher(asked: str | None) -> str:
 class PortableRunner(Runner):
     def setup_env(self, env_cfg: dict) -> None:
         if self.distributed and not is_distributed() and not on_gpu():
-            torch.distributed.init_process_group("gloo")  # MMEngine's own set-up wants a GPU
+            # MMEngine's own set-up wants a GPU.
+            torch.distributed.init_process_group("gloo", timeout=_PATIENCE)
+        if on_gpu():
+            torch.backends.cudnn.allow_tf32 = False  # or float32 would be TF32
+            if chosen().index is not None:
+                torch.cuda.set_device(chosen())
+            patience = dict(timeout=int(_PATIENCE.total_seconds()))
+            env_cfg = dict(env_cfg, dist_cfg=patience | dict(env_cfg.get("dist_cfg") or {}))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Multi-processing start method")  # in a spawned rank
             super().setup_env(env_cfg)

@@ -7,7 +7,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-import torch
 from mmengine.config import Config
 from mmengine.hooks import CheckpointHook
 from mmengine.logging import MMLogger
@@ -20,24 +19,19 @@ from ..store.shelf import RESUME_FILE
 from ..store.weights import read_checkpoint
 from .checkpoints import load_for_classes, load_for_test
 from .config import changed
-from .portable_runner import PortableRunner, launcher, on_device, on_gpu
+from .device import on_device
+from .loaders import fit_loaders
+from .portable_runner import PortableRunner, launcher
 from .progress_hook import ProgressHook
 from .settings import check_settings
-from .wiring import SECTIONS, folder_of, wired
-
-THREADS_PER_WORKER = 6
+from .wiring import folder_of, wired
 
 
 def prepared(config: Config, action: str) -> Config:
     """Checked, wired and fitted to this machine."""
     check_settings(config)
     config = wired(config, action)
-    for loader in filter(None, (config.get(f"{each}_dataloader") for each in SECTIONS)):
-        if not on_gpu():  # on a few cores, workers only get in the network's way
-            spare = torch.get_num_threads() // THREADS_PER_WORKER
-            loader["num_workers"] = min(loader.get("num_workers", 0), spare)
-            if not loader["num_workers"]:
-                loader.pop("persistent_workers", None)
+    fit_loaders(config)
     return config
 
 

@@ -10,7 +10,7 @@ from ..ranges import Count
 from .checkpoints import load_for_test
 from .concurrent_loop import ConcurrentTestLoop
 from .config import changed
-from .portable_runner import on_device
+from .device import on_device
 from .runner import StageRunner, prepared
 
 

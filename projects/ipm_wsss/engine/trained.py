@@ -11,7 +11,7 @@ from ..store.files import damaged
 from ..store.run import SEGMENTER, Run
 from ..store.weights import load_weights
 from .config import read_config
-from .portable_runner import on_device
+from .device import on_device
 from .settings import import_modules
 
 

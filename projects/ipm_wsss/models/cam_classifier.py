@@ -1,5 +1,6 @@
 """A multi-label classifier whose class maps are the classical CAM."""
 
+from collections.abc import Sequence
 from typing import TypedDict
 
 from mmseg.registry import MODELS
@@ -39,7 +40,12 @@ class CamClassifier(SeedModel):
 
     def tensors(self, inputs: Tensor) -> Tensor:
         with autocast(self.precision, inputs.device):
-            return self.head(self.backbone(inputs), inputs).float()[None]
+            return self.head(self._levels(inputs), inputs).float()[None]
+
+    def _levels(self, inputs: Tensor) -> Sequence[Tensor]:
+        if getattr(self.head, "reads_last_only", False) and hasattr(self.backbone, "last_level"):
+            return (self.backbone.last_level(inputs),)
+        return self.backbone(inputs)
 
     def loss(self, inputs: Tensor, samples: Samples) -> dict[str, Tensor]:
         maps = self.tensors(inputs)[0]

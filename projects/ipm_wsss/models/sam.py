@@ -16,7 +16,7 @@ from ..ops.maps import resize
 from ..ranges import Count
 from ..store.weights import load_weights
 from ..structures import Size
-from .backbones.compiled import Blocks, CompiledOnCpu
+from .backbones.compiled import FIXED, Blocks, CompiledOnCpu
 from .precision import Precision, autocast
 
 SAM_WEIGHTS = "hf://facebook/sam2.1-hiera-tiny"
@@ -75,7 +75,7 @@ class Sam(nn.Module):
         self.register_buffer("mean", torch.tensor(_MEAN)[:, None, None], persistent=False)
         self.register_buffer("std", torch.tensor(_STD)[:, None, None], persistent=False)
         self._loaded: dict[torch.device, Any] = {}
-        self._graphs = {part: CompiledOnCpu(fixed_shapes=True) for part in _PARTS if compiled}
+        self._graphs = {part: CompiledOnCpu(FIXED) for part in _PARTS if compiled}
 
     @torch.no_grad()
     def embed(self, photo: Tensor) -> Embedding:

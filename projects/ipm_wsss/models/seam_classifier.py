@@ -17,9 +17,8 @@ class SeamClassifier(CamClassifier):
 
     def view(self, images: Tensor) -> View:
         with autocast(self.precision, images.device):
-            both = self.head.raw_and_refined(self.backbone(images), images)
-        size = (images.shape[-2], images.shape[-1])
-        return View(*(resize(maps, size, corners=True) for maps in both))
+            raw, refined = self.head.raw_and_refined(self.backbone(images), images)
+        return View(raw, refined, (images.shape[-2], images.shape[-1]))
 
     def loss(self, inputs: Tensor, samples: Samples) -> dict[str, Tensor]:
         scale = self.train_cfg["second_scale"]

@@ -37,6 +37,8 @@ class SegmentorSettings(TypedDict, total=False):
 class CrfSegmentor(EncoderDecoder):
     """Subclasses give `view_logits`: logits on any grid that spans the image."""
 
+    suits_mps = True
+
     def __init__(self, test_cfg: SegmentorSettings | None, **arguments: object) -> None:
         defaults = dict(mode="whole", mirror=None, crf=None, crf_side=512, logits=True)
         defaults |= dict(tile=None, least_peak=0, specks=True, has_background=True)

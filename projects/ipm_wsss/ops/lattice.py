@@ -75,16 +75,16 @@ class LatticeFilter:
 
 
 @cache
-def _basis(dims: int) -> Tensor:
+def _basis(dims: int, device: torch.device) -> Tensor:
     """[d, d]: from a point to its coordinates along the lattice's axes."""
     axes = torch.arange(1, dims + 1)
     lift = torch.ones(dims + 1, dims).triu() - F.pad(axes.diag(), (0, 0, 1, 0))
-    return (lift[-1] - lift[:-1]) * (2 / 3 / (axes * (axes + 1))).sqrt()
+    return ((lift[-1] - lift[:-1]) * (2 / 3 / (axes * (axes + 1))).sqrt()).to(device)
 
 
 def _enclose(points: Tensor) -> tuple[Tensor, Tensor, list[int]]:
     """Keys and weights [N, d + 1] of each point's corners, and what each axis adds to a key."""
-    position = _basis(len(points)).to(points) @ points
+    position = _basis(len(points), points.device).to(points) @ points
     cell = position.floor()
     fractions = position.sub_(cell).mul_(2**_FRACTION_BITS).int()
     cell -= cell.amin(dim=1, keepdim=True)
@@ -112,8 +112,9 @@ def _blur(keys: Tensor, step: int) -> _Sums:
     own = torch.arange(len(keys), dtype=torch.int32, device=keys.device)
     after = _places(keys[:-1], keys + step)
     has_after = keys.index_select(0, after) == keys + step
-    lower = has_after.nonzero()[:, 0]
-    before = own.scatter(0, after.index_select(0, lower).long(), lower.int())
+    # The others land in a spare place, because selecting them would make a GPU wait.
+    places = torch.where(has_after, after, len(keys)).long()
+    before = F.pad(own, (0, 1)).scatter_(0, places, own)[:-1]
     rows = torch.stack([before, own, after], dim=1).flatten()
     weights = torch.stack([(before != own) * 0.5, torch.ones_like(own), has_after * 0.5], dim=1)
     return _Sums(rows, _every(3, len(keys), rows), weights.flatten())

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 
 from ..datasets.check import advice
+from ..engine.device import described
 from ..errors import some
 from ..store.run import SET_ASIDE
 from ..store.workshop import Workshop
@@ -50,6 +51,7 @@ def announce(found: Survey, notes: Sequence[str], replaced: Sequence[str], shop:
         say(f"Edited masks become corrections in {corrections.folder}: {edits}")
     if not found.jobs:
         return
+    say(described())
     say("To make:")
     for name, job in found.jobs.items():
         count, total = len(job.records), len(job.stage.records(collection))

@@ -13,6 +13,7 @@ from .. import __version__
 from ..datasets.check import check_images
 from ..datasets.readers.tagging import shared_masks
 from ..engine.config import changed
+from ..engine.device import described
 from ..engine.runner import StageRunner
 from ..engine.settings import check_settings
 from ..engine.trained import trained_in
@@ -74,6 +75,7 @@ def predict(
         if len(left) < len(records):
             say(f"{len(records) - len(left)} of {len(records)} masks are there already.")
         if runner:
+            say(described())
             runner.register_hook(FindingsHook(log, segmenter, photos))
             runner.test()
         log.write_table()

@@ -18,6 +18,7 @@ from mmseg.registry import MODELS
 from ..datasets.sparing import judged_on
 from ..engine.checkpoints import load_for_classes
 from ..engine.config import changed, fit_to_classes
+from ..engine.device import on_gpu
 from ..engine.settings import import_modules
 from ..engine.wiring import dataset_of, weights_read
 from ..errors import InputError
@@ -39,7 +40,7 @@ def check_stages(stages: Sequence[Stage], collection: Collection, nproc: int) ->
     batches = [s.config.train_dataloader.batch_size for s in stages if s.action == "train"]
     if nproc > min(batches, default=nproc):
         raise InputError(f"--nproc {nproc} is more than the smallest batch, of {min(batches)}.")
-    if 0 < torch.cuda.device_count() < nproc:
+    if on_gpu() and torch.cuda.device_count() < nproc:
         raise InputError(f"--nproc {nproc} is more than the {torch.cuda.device_count()} GPUs here.")
     for stage in stages:
         for folder in stage.given.values():

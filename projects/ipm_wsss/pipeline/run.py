@@ -5,6 +5,7 @@ from typing import Any
 
 from ..datasets.readers.voc import TRUTH
 from ..engine.config import changed
+from ..engine.device import using
 from ..engine.weights_hook import trained_config
 from ..errors import require_no_loop, unusable_paths
 from ..report.page import report_files
@@ -42,6 +43,7 @@ def run(
     scored_only: bool = False,
     corrections: Path | None = None,
     overlays: bool = False,
+    device: str | None = None,
 ) -> dict[str, Any]:
     """Returns what `metrics.json` holds.
 
@@ -49,7 +51,7 @@ def run(
     and there is no report.
     """
     require_no_loop(data, out, choices.tags, choices.truth, choices.saliency, corrections)
-    with Workshop(out) as shop:
+    with using(device, nproc), Workshop(out) as shop:
         found = survey(shop, data, choices, until, nproc, scored_only, corrections)
         replaced = [name for name, job in found.jobs.items() if job.shelf is shop.unfinished]
         replaced += left_behind(found.stages, replaced, shop.current)
@@ -57,7 +59,7 @@ def run(
         announce(found, notes, replaced, shop)
         shop.begin(found.choices.to_remember(data))
         found.corrections.keep()
-        last = noted(found, notes, keep_cache=keep_cache, nproc=nproc)
+        last = noted(found, notes, keep_cache=keep_cache, nproc=nproc, device=device)
         metrics = _make(found, replaced, shop, nproc, last)
         if not keep_cache:
             _drop_large_caches(found, shop)

@@ -1,4 +1,4 @@
-"""Runs frozen blocks on a CPU through OpenVINO, which is twice as fast as PyTorch there."""
+"""Runs networks that do not train on a CPU through OpenVINO, at up to twice PyTorch's speed."""
 
 import warnings
 from collections.abc import Callable, Sequence
@@ -13,8 +13,10 @@ from ..precision import bfloat16_is_on
 from .conversion import ConversionError, graph_of, quiet_openvino
 
 _FEWEST_WEIGHTS = 5_000_000  # a smaller network would not earn back its conversion
-_EXAMPLE_TOKENS = (2, 16)  # an export would take an axis of 1 as fixed
 _MOST_ERROR = {False: 1e-3, True: 0.1}  # in float32 and bfloat16, relative to the result
+
+# The axes that may have any size, with that of the example. An export would take 1 as fixed.
+TOKENS, IMAGES, FIXED = {0: 2, 1: 16}, {0: 2, 2: 97, 3: 130}, dict[int, int]()
 
 Blocks = Callable[..., Sequence[Tensor]]
 
@@ -22,16 +24,16 @@ Blocks = Callable[..., Sequence[Tensor]]
 class CompiledOnCpu:
     """Calls a method of `owner` through a graph that is traced from it.
 
-    The method takes tokens [B, N, C] or, with `fixed_shapes`, any tensors that never change shape.
+    The method's tensors may change their sizes along the `free` axes only.
     """
 
-    def __init__(self, fixed_shapes: bool = False) -> None:
-        self.fixed_shapes = fixed_shapes
+    def __init__(self, free: dict[int, int]) -> None:
+        self.free = free
         self._graphs: dict[tuple, Any] = {}
         self._lock = Lock()
 
     def __reduce__(self) -> tuple:
-        return CompiledOnCpu, (self.fixed_shapes,)
+        return CompiledOnCpu, (self.free,)
 
     def __call__(self, owner: nn.Module, blocks: Blocks, *inputs: Tensor) -> Sequence[Tensor]:
         weights = list(owner.parameters())
@@ -46,17 +48,13 @@ class CompiledOnCpu:
         return (graph or blocks)(*inputs)
 
     def _converted(self, module: nn.Module, inputs: Sequence[Tensor]) -> Blocks | None:
-        fixed, seeded, halved = (
-            self.fixed_shapes,
-            torch.Generator().manual_seed(0),
-            bfloat16_is_on(),
-        )
-        shapes = (x.shape if fixed else (*_EXAMPLE_TOKENS, x.shape[2]) for x in inputs)
+        free, seeded, halved = self.free, torch.Generator().manual_seed(0), bfloat16_is_on()
+        shapes = ([free.get(*axis) for axis in enumerate(x.shape)] for x in inputs)
         example = [torch.randn(shape, generator=seeded) for shape in shapes]
         try:
-            with torch.autocast("cpu", enabled=False):
+            with torch.autocast("cpu", enabled=False), torch.no_grad():
                 answers = module(*example)
-                graph = _Graph(graph_of(module, example, answers, fixed), fixed, halved)
+                graph = _Graph(graph_of(module, example, answers, [*free]), not free, halved)
             # Under the lock, since a first call loads NumPy's interface and may deadlock threads.
             for found, expected in zip(graph(*example), answers, strict=True):
                 if not (found - expected).norm() <= _MOST_ERROR[halved] * expected.norm():
@@ -97,7 +95,8 @@ class _Graph:
             request = self._idle.pop()
         except IndexError:
             request = self._compile().create_infer_request()
-        results = request.infer([each.float().contiguous().numpy() for each in inputs])
+        arrays = [each.float().contiguous().numpy() for each in inputs]
+        results = request.infer(arrays, share_inputs=True)
         self._idle.append(request)
         return [torch.from_numpy(result) for result in results.values()]
 
@@ -108,7 +107,7 @@ def _suits(tokens: Tensor, weights: Sequence[Tensor]) -> bool:
         and tokens.is_cpu
         and not tokens.requires_grad
         and sum(weight.numel() for weight in weights) >= _FEWEST_WEIGHTS
-        and not any(weight.requires_grad for weight in weights)
+        and not (torch.is_grad_enabled() and any(weight.requires_grad for weight in weights))
         and find_spec("openvino") is not None
         and torch.__version__ >= "2.6"  # the first whose export finds variable sizes itself
     )

@@ -24,6 +24,7 @@ from ...store.files import write_bytes
 
 CACHE = Path(constants.HF_ASSETS_CACHE, "ipm-wsss")
 
+_KEPT = 8  # graphs
 _JOB, _GRAPH = "job.pth", "graph.xml"
 _PARTS = (".bin", ".xml")  # the last one shows that a graph is whole
 
@@ -39,24 +40,35 @@ def quiet_openvino() -> Any:
 
 
 def graph_of(
-    module: nn.Module, example: Sequence[Tensor], answers: Sequence[Tensor], fixed_shapes: bool
+    module: nn.Module, example: Sequence[Tensor], answers: Sequence[Tensor], free: list[int]
 ) -> Any:
-    """Without `fixed_shapes`, the first two axes of each input may have any size.
+    """The `free` axes of each input may have any size.
 
     The module's `answers` to the `example` stand for its code and settings in the cache's key.
     """
     sketch = [(x.shape, f"{x.flatten()[0]:.2e} {x.abs().mean():.2e}") for x in answers]
-    facts = [fixed_shapes, [each.shape for each in example], sketch]
+    facts = [free, [each.shape for each in example], sketch]
     core, kept = quiet_openvino().Core(), CACHE / _key(module, facts)
     with suppress(RuntimeError):  # it is missing or damaged
-        return core.read_model(kept.with_suffix(".xml"))
+        graph = core.read_model(kept.with_suffix(".xml"))
+        with suppress(OSError):
+            kept.with_suffix(".xml").touch()
+        return graph
     with TemporaryDirectory() as scratch:
-        _convert_apart((module, tuple(example), fixed_shapes), Path(scratch))
+        _convert_apart((module, tuple(example), free), Path(scratch))
         weights, layers = (Path(scratch, _GRAPH).with_suffix(end).read_bytes() for end in _PARTS)
     with suppress(OSError):  # a cluster's cache is often read-only
         for end, content in zip(_PARTS, (weights, layers), strict=True):
             write_bytes(kept.with_suffix(end), content)
+        _forget_the_oldest()
     return core.read_model(layers, weights)
+
+
+def _forget_the_oldest() -> None:
+    """Every training adds a graph as large as its weights."""
+    for layers in sorted(CACHE.glob("*.xml"), key=os.path.getmtime)[:-_KEPT]:
+        for end in reversed(_PARTS):
+            layers.with_suffix(end).unlink(missing_ok=True)
 
 
 def _key(module: nn.Module, facts: list) -> str:
@@ -80,12 +92,13 @@ def _convert_apart(job: tuple, folder: Path) -> None:
 
 def _convert(folder: Path) -> None:
     openvino = quiet_openvino()
-    module, example, fixed_shapes = torch.load(folder / _JOB, weights_only=False)
-    axes = None if fixed_shapes else dict.fromkeys((0, 1), torch.export.Dim.DYNAMIC)
-    program = torch.export.export(module, example, dynamic_shapes=((axes,) * len(example),))
-    if fixed_shapes:  # OpenVINO misreads SAM's graph unless it has only the basic operations
+    module, example, free = torch.load(folder / _JOB, weights_only=False)
+    axes = dict.fromkeys(free, torch.export.Dim.DYNAMIC) or None
+    with torch.no_grad():
+        program = torch.export.export(module, example, dynamic_shapes=((axes,) * len(example),))
+    if not free:  # OpenVINO misreads SAM's graph unless it has only the basic operations
         program = program.run_decompositions()
-    shapes = [[*x.shape] if fixed_shapes else [-1, -1, *x.shape[2:]] for x in example]
+    shapes = [[-1 if axis in free else n for axis, n in enumerate(x.shape)] for x in example]
     graph = openvino.convert_model(program, input=shapes)
     openvino.save_model(graph, folder / _GRAPH, compress_to_fp16=False)
 

@@ -1,14 +1,16 @@
 """What the `dino` recipes ask of a frozen vision transformer."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
+import torch
 import torch.nn.functional as F
 from mmengine.model import BaseModule
 from torch import Tensor
 
 from ...ops.maps import patch_grid
 from ...structures import Patches, Size
-from .compiled import CompiledOnCpu
+from .compiled import TOKENS, CompiledOnCpu
 
 
 class PatchEncoder(BaseModule):
@@ -27,7 +29,7 @@ class PatchEncoder(BaseModule):
         if not depths or list(depths) != sorted(depths):
             raise ValueError("depths must be one or more shares of the blocks, in rising order")
         self.patches, self.depths = patches, depths
-        self._compiled = CompiledOnCpu()
+        self._compiled = CompiledOnCpu(TOKENS)
 
     def embed(self, images: Tensor, grid: Size) -> Tensor:
         """The first block's input [B, leading tokens + patches, C]."""
@@ -46,9 +48,26 @@ class PatchEncoder(BaseModule):
 
     def encode(self, images: Tensor) -> Patches:
         """Normalised RGB [B, 3, H, W] -> levels [B, C, h, w] and attention [B, h, w]."""
+        return self._encoded(*self._fitted(images))
+
+    def encode_each(self, images: Sequence[Tensor]) -> list[Patches]:
+        """For images [3, H, W] of any sizes. Those with the same grid go through as one batch."""
+        by_grid, found = defaultdict[Size, dict[int, Tensor]](dict), dict[int, Patches]()
+        for index, image in enumerate(images):
+            fitted, grid = self._fitted(image[None])
+            by_grid[grid][index] = fitted
+        for grid, alike in by_grid.items():
+            batch = self._encoded(torch.cat([*alike.values()]), grid)
+            for row, index in enumerate(alike):
+                found[index] = Patches(tuple(x[row] for x in batch.levels), batch.attention[row])
+        return [found[index] for index in range(len(images))]
+
+    def _fitted(self, images: Tensor) -> tuple[Tensor, Size]:
         grid = patch_grid((images.shape[-2], images.shape[-1]), self.patches)
         size = (grid[0] * self.patch_size, grid[1] * self.patch_size)
-        images = F.interpolate(images, size, mode="bicubic", antialias=True)
+        return F.interpolate(images, size, mode="bicubic", antialias=True), grid
+
+    def _encoded(self, images: Tensor, grid: Size) -> Patches:
         *levels, attention = self._compiled(self, self.transform, self.embed(images, grid))
         units = (F.normalize(level.float(), dim=-1).unflatten(1, grid) for level in levels)
         return Patches(tuple(x.permute(0, 3, 1, 2) for x in units), attention.unflatten(1, grid))

@@ -11,8 +11,11 @@ from torch import Tensor, nn
 
 from ...ranges import Count
 from ...store.weights import load_weights
-from ..precision import is_traced
+from ..precision import bfloat16_is_on, is_traced
+from .compiled import IMAGES, Blocks, CompiledOnCpu
 from .convolution import convolve
+
+_LEAST_DEPTH, _LEAST_SIDE = 50, 65  # less work would not earn back a conversion
 
 
 @MODELS.register_module()
@@ -59,6 +62,7 @@ class FrozenNormResNet(ResNet):
         self.maxpool.ceil_mode = ceil_mode
         channels = [width] + [width * self.block.expansion * 2**stage for stage in range(stages)]
         self.level_channels = tuple(channels[level] for level in levels)
+        self._compiled = {name: CompiledOnCpu(IMAGES) for name in ("_levels", "_last_only")}
         self._folded: dict[nn.Conv2d, tuple[tuple, Tensor, Tensor]] = {}
 
     def init_weights(self) -> None:
@@ -69,6 +73,23 @@ class FrozenNormResNet(ResNet):
             load_weights(self, self.weights, may_drop=("fc.", *unused))
 
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:
+        # In bfloat16, handing several wide levels back from OpenVINO costs all that it saves.
+        if is_traced() or (len(self.levels) > 1 and bfloat16_is_on()):
+            return self._levels(images)
+        return self._through_graph(self._levels, images)
+
+    def last_level(self, images: Tensor) -> Tensor:
+        return self._through_graph(self._last_only, images)[0]
+
+    def _through_graph(self, method: Blocks, images: Tensor) -> tuple[Tensor, ...]:
+        if is_traced() or self.depth < _LEAST_DEPTH or min(images.shape[-2:]) < _LEAST_SIDE:
+            return tuple(method(images))
+        return tuple(self._compiled[method.__name__](self, method, images))
+
+    def _last_only(self, images: Tensor) -> tuple[Tensor, ...]:
+        return self._levels(images)[-1:]
+
+    def _levels(self, images: Tensor) -> tuple[Tensor, ...]:
         x = images.contiguous(memory_format=torch.channels_last)
         outputs = [self.maxpool(self._conv_norm(self.conv1, self.norm1, x).relu_())]
         for stage in self.res_layers:

@@ -12,6 +12,8 @@ from ..losses.classification import classifier_loss
 class LinearCamHead(nn.Module):
     """A 1x1 convolution on the last level. The background counts as a class, but has no map."""
 
+    reads_last_only = True
+
     def __init__(self, in_channels: Sequence[int], num_classes: int) -> None:
         super().__init__()
         self.num_classes = num_classes

@@ -8,6 +8,8 @@ from torch import Tensor, nn
 
 @MODELS.register_module()
 class EpsHead(nn.Module):
+    reads_last_only = True
+
     def __init__(self, in_channels: Sequence[int], num_classes: int) -> None:
         super().__init__()
         self.classifier = nn.Conv2d(in_channels[-1], num_classes, 1, bias=False)
