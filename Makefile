@@ -2,7 +2,7 @@ PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install oracle demo test test-quick test-upstream lint
+.PHONY: install install-cpu oracle demo test test-quick test-upstream lint
 
 install: $(VENV)/installed
 
@@ -10,6 +10,13 @@ $(VENV)/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install -r requirements.txt
 	touch $@
+
+# Without CUDA, which is most of the 6 GB. `install` then finds torch in place.
+install-cpu:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --index-url https://download.pytorch.org/whl/cpu \
+		$(shell grep '^torch' requirements.txt)
+	$(MAKE) install
 
 # The CRF's peer, whose test skips without it. It needs a compiler, and a newer Cython than it asks for.
 oracle: install

@@ -58,27 +58,6 @@ def training(data: Path, scratch: Path) -> Iterator[Row]:
     yield from against_peer("DeepLab-v2 step", partial(workloads.deeplab_step, data))
 
 
-def default_recipe(data: Path, scratch: Path) -> Iterator[Row]:
-    """Tags to masks, and then `predict` with the segmenter of that run."""
-    collection, photos = read_collection(data), scratch / "held_out"
-    photos.mkdir()
-    for record in collection.held_out:
-        shutil.copy(record.image, photos)
-    for precision in PRECISIONS:
-        run, exported, masks = (scratch / f"{name}-{precision}" for name in ("run", "mm", "masks"))
-        command = ["ipm-wsss", "run", data, "--out", run]
-        command += ["--cfg-options", f"model.precision={precision}"]
-        floor = measure_call(partial(workloads.backbone_pass, data, precision), repeats=30)
-        floor = floor._replace(times=[each * len(collection.training) for each in floor.times])
-        yield f"Tags to masks, {precision}", floor, measure(*command, "--until", "masks")
-
-        measure(*command)
-        measure("ipm-wsss", "export", run, "--format", "mmseg", "--out", exported)
-        peer = measure(sys.executable, workloads.peers.__file__, exported, photos, masks)
-        ours = measure("ipm-wsss", "predict", run, photos, "--out", f"{masks}-ours")
-        yield f"`predict` on {len(collection.held_out)} photos, {precision}", peer, ours
-
-
 def start(data: Path, scratch: Path) -> Iterator[Row]:
     yield "`--help`", None, measure("ipm-wsss", "--help", repeats=5)
     copies = write_copies(data, scratch / "copies", 10_000)
@@ -91,7 +70,7 @@ def _photo(data: Path) -> Path:
 
 
 def main() -> None:
-    groups = {each.__name__: each for each in (walk, crf, cams, training, default_recipe, start)}
+    groups = {each.__name__: each for each in (walk, crf, cams, training, start)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a VOC folder")
     parser.add_argument("--only", nargs="+", choices=groups, default=groups)
