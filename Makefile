@@ -40,11 +40,12 @@ lint: install
 # The tests on upstream MMSegmentation 1.2.2, mmcv 2.1 and torch 2.1. Needs micromamba.
 UPSTREAM ?= .venv-upstream
 test-upstream: $(UPSTREAM)/installed
-	PYTHON=$(abspath $(UPSTREAM))/bin/python $(UPSTREAM)/bin/python -m pytest
+	PYTHON=$(abspath $(UPSTREAM))/bin/python OMP_NUM_THREADS=1 \
+		$(UPSTREAM)/bin/python -m pytest -n auto --maxprocesses 4 --dist loadfile
 
 $(UPSTREAM)/installed: pyproject.toml
 	micromamba create -y -p $(abspath $(UPSTREAM)) -c conda-forge 'mmcv=2.1.0=cpu*' pytorch=2.1 \
 		torchvision=0.16 pip 'numpy<2'
 	$(UPSTREAM)/bin/python -m pip install mmsegmentation==1.2.2 mmpretrain==1.2.0 ftfy regex \
-		'numpy<2' 'opencv-python-headless<4.12' pytest -e .
+		'numpy<2' 'opencv-python-headless<4.12' pytest pytest-xdist -e .
 	touch $@

@@ -2,7 +2,8 @@
 
     python benchmarks/busy.py DATA OUT [--images N] [ARGUMENTS OF run ...]
 
-The stages then get half of the machine, so twice as long is fair.
+The stages then get half of the machine, so twice as long is fair. Run something once
+before, so that no first conversion of a network is timed.
 """
 
 import argparse
