@@ -11,7 +11,7 @@ $(VENV)/installed: requirements.txt pyproject.toml
 	$(BIN)/python -m pip install -r requirements.txt
 	touch $@
 
-# Without CUDA, which is most of the 6 GB. `install` then finds torch in place.
+# Without CUDA, which is most of the 7 GB. `install` then finds torch in place.
 install-cpu:
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --index-url https://download.pytorch.org/whl/cpu \

@@ -21,7 +21,7 @@ def fit_loaders(config: Config) -> None:
         loader["num_workers"] = _workers(loader.get("num_workers", 0))
         if not loader["num_workers"]:
             loader.pop("persistent_workers", None)
-    batch = getattr(MODELS.get(config.model.type), "gpu_batch", None)
+    batch = getattr(MODELS.get(str(config.model.type)), "gpu_batch", None)
     if batch and on_gpu() and config.test_dataloader and not config.get("tile"):
         config.test_dataloader.batch_size = batch
 

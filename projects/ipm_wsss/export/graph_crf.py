@@ -24,7 +24,8 @@ class GraphCrf(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.register_buffer("basis", _basis(5).clone())  # tracing must not fill its cache
+        # A copy, because tracing must not fill its cache.
+        self.register_buffer("basis", _basis(5, torch.device("cpu")).clone())
 
     def forward(self, image: Tensor, probs: Tensor, **settings: float) -> Tensor:
         parameters = inspect.signature(dense_crf).parameters
