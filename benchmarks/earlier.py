@@ -19,8 +19,9 @@ from ipm_wsss.datasets.readers import read_collection
 
 HERE = Path(__file__).resolve().parents[1]
 _ENCODER = (
-    "import sys, pathlib, process, workloads; data = pathlib.Path(sys.argv[1]);"
-    "print(process.measure_call(lambda: workloads.backbone_pass(data, sys.argv[2]), 30).seconds)"
+    "import sys, functools, pathlib, process, workloads; _, data, precision = sys.argv;"
+    "work = functools.partial(workloads.backbone_pass, pathlib.Path(data), precision);"
+    "print(process.measure_call(work, 30).seconds)"
 )
 
 
