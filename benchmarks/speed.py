@@ -2,8 +2,6 @@
 
 import argparse
 import os
-import shutil
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path

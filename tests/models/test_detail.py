@@ -9,11 +9,12 @@ from mmseg.registry import MODELS
 from mmseg.structures import SegDataSample
 from torch.testing import assert_close
 
+from ipm_wsss.datasets import loading
 from ipm_wsss.datasets.pixels import SamplePixels
 from ipm_wsss.models.heads.detail import DetailHead
 from ipm_wsss.ops.colours import COLOUR_CHANNELS, colour_features
 from ipm_wsss.ops.snap import snap_to_edges
-from ipm_wsss.store.masks import write_mask
+from ipm_wsss.store.masks import read_mask, write_mask
 from support import config
 
 
@@ -47,6 +48,15 @@ def test_a_drawn_pixel_has_the_inputs_that_it_has_in_a_prediction(tmp_path):
     rare = torch.from_numpy(drawn["gt_seg_map"] == 1)
     assert rare.float().mean() > 3 * mask.mean()
     assert_close((drawn["pixel_areas"] * rare).mean().item(), mask.mean(), atol=0, rtol=0.2)
+
+
+def test_a_mask_is_decoded_once_for_all_epochs_unless_it_changes(tmp_path, monkeypatch):
+    (mask, results), reads = cracked(tmp_path), []
+    monkeypatch.setattr(loading, "read_mask", lambda path: reads.append(path) or read_mask(path))
+    for _ in range(2):
+        assert SamplePixels(50)(dict(results))["gt_seg_map"].max() == 1
+    write_mask(tmp_path / "a.png", 2 * mask)
+    assert SamplePixels(50)(dict(results))["gt_seg_map"].max() == 2 and len(reads) == 2
 
 
 @pytest.mark.parametrize("size", [(3, 4), (31, 50), (2, 9)])

@@ -26,7 +26,7 @@ from ..structures import Size
 from .augmentation import rescale, resize_mask
 
 _CARRIED = ("features", "attention", "seeds", "pixel_areas", "mean_feature", "original")
-_REMEMBERED_SIDE, _REMEMBERED_PHOTOS = 256, 2048  # 400 MB at most
+_REMEMBERED_SIDE, _REMEMBERED_PHOTOS = 256, 2048  # 540 MB at most, with their masks
 
 
 @TRANSFORMS.register_module()
@@ -165,8 +165,28 @@ def made_earlier(path: Path) -> Path:
 
 
 def stored_mask(results: dict, folder: str | None) -> Pixels:
-    path = made_earlier(mask_path(input_folder(results, "masks", folder), results["image_id"]))
+    return _fitting_mask(_mask_file(results, folder), results["ori_shape"], results.get("img_path"))
+
+
+def shrunk_mask(results: dict, folder: str | None) -> Pixels:
+    """At the loaded photo's size. It may be shared, so copy it to change it."""
+    if max(size := tuple(results["img_shape"])) > _REMEMBERED_SIDE:
+        return resize_mask(stored_mask(results, folder), results["img_shape"])
+    path, whole = _mask_file(results, folder), tuple(results["ori_shape"])
+    return _remembered_mask(path, whole, results.get("img_path"), size, _version(path))
+
+
+@lru_cache(maxsize=_REMEMBERED_PHOTOS)
+def _remembered_mask(path: Path, whole: Size, photo: str, size: Size, version: object) -> Pixels:
+    return resize_mask(_fitting_mask(path, whole, photo), size)
+
+
+def _mask_file(results: dict, folder: str | None) -> Path:
+    return made_earlier(mask_path(input_folder(results, "masks", folder), results["image_id"]))
+
+
+def _fitting_mask(path: Path, size: Size, photo: str | None) -> Pixels:
     mask = read_mask(path)
-    if mask.shape != results["ori_shape"]:
-        raise InputError(f"{path} is not the size of {results['img_path']}.")
+    if mask.shape != size:
+        raise InputError(f"{path} is not the size of {photo}.")
     return mask

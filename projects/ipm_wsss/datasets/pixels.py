@@ -12,8 +12,7 @@ from ..ops.colours import colour_features
 from ..ranges import Count, Rate
 from ..store.images import Pixels
 from ..structures import IGNORE
-from .augmentation import resize_mask
-from .loading import stored_mask
+from .loading import shrunk_mask
 
 
 @TRANSFORMS.register_module()
@@ -29,8 +28,7 @@ class SamplePixels(BaseTransform):
         self.count, self.masks, self.dropout = count, masks, dropout
 
     def transform(self, results: dict) -> dict:
-        mask = resize_mask(stored_mask(results, self.masks), results["img_shape"])
-        return sampled_pixels(results, mask, self.count, self.dropout)
+        return sampled_pixels(results, shrunk_mask(results, self.masks), self.count, self.dropout)
 
 
 def sampled_pixels(results: dict, mask: Pixels, count: int, dropout: float = 0) -> dict:
