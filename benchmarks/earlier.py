@@ -36,10 +36,8 @@ def compare(data: Path, old: Path, out: Path, precision: str) -> Iterator[tuple[
     pair = encoder(old, python, data, precision), encoder(HERE, sys.executable, data, precision)
     yield "The encoder, one image", *pair
 
-    runs, options = (
-        (out / "earlier", out / "ours"),
-        ["--cfg-options", f"model.precision={precision}"],
-    )
+    runs = out / "earlier", out / "ours"
+    options = ["--cfg-options", f"model.precision={precision}"]
     commands = zip((program, "ipm-wsss"), runs, strict=True)
     yield "`run`", *(measure(each, "run", data, "--out", run, *options) for each, run in commands)
 

@@ -1,17 +1,11 @@
-"""What a user would run without ipm-wsss: the published way, in stock float32 modules.
+"""What a user would run without ipm-wsss: the published way, in stock float32 modules."""
 
-python benchmarks/peers.py EXPORTED PHOTOS OUT   # masks from MMSegInferencer
-"""
-
-import sys
-from pathlib import Path
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from mmseg.registry import MODELS
-from PIL import Image
 from torch import Tensor, nn
 
 from ipm_wsss.ops.affinity import pair_ends, path_affinity
@@ -84,15 +78,3 @@ class PlainAsppHead(BaseDecodeHead):
 
     def forward(self, inputs: list[Tensor]) -> Tensor:
         return sum(branch(inputs[-1]) for branch in self.branches)
-
-
-if __name__ == "__main__":
-    from mmseg.apis import MMSegInferencer
-
-    exported, photos, out = map(Path, sys.argv[1:])
-    inferencer = MMSegInferencer(str(exported / "config.py"), str(exported / "weights.pth"))
-    out.mkdir(exist_ok=True)
-    for photo in photos.iterdir():  # its own out_dir would also draw overlays
-        Image.fromarray(inferencer(str(photo))["predictions"].astype(np.uint8)).save(
-            out / f"{photo.stem}.png"
-        )

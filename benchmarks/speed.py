@@ -72,14 +72,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a VOC folder")
     parser.add_argument("--only", nargs="+", choices=groups, default=groups)
-    parser.add_argument("--scratch", type=Path, help="a new folder, to keep the runs in")
     args = parser.parse_args()
     print("| Stage | Baseline | Ours | Baseline / ours |\n|---|---|---|---|")
     with TemporaryDirectory() as temporary:
-        scratch = args.scratch or Path(temporary)
-        scratch.mkdir(exist_ok=True)
         for name in args.only:
-            for title, peer, ours in groups[name](args.data, scratch):
+            for title, peer, ours in groups[name](args.data, Path(temporary)):
                 ratio = f"{peer.seconds / ours.seconds:,.2f}" if peer else ""
                 print(f"| {title} | {peer or ''} | {ours} | {ratio} |", flush=True)
 
