@@ -1,6 +1,5 @@
 """What a user would run without ipm-wsss: the published way, in stock float32 modules."""
 
-
 import numpy as np
 import torch
 import torch.nn.functional as F
