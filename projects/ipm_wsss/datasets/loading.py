@@ -84,7 +84,7 @@ class LoadPseudoMask(BaseTransform):
         self.folder = folder
 
     def transform(self, results: dict) -> dict:
-        results["gt_seg_map"] = resize_mask(stored_mask(results, self.folder), results["img_shape"])
+        results["gt_seg_map"] = shrunk_mask(results, self.folder).copy()
         results["seg_fields"].append("gt_seg_map")
         return results
 
