@@ -2,8 +2,7 @@
 
     python benchmarks/busy.py DATA OUT [--images N] [ARGUMENTS OF run ...]
 
-The stages then get half of the machine, so twice as long is fair. Run something once
-before, so that no first conversion of a network is timed.
+The stages then get half of the machine, so twice as long is fair.
 """
 
 import argparse
@@ -37,6 +36,7 @@ if __name__ == "__main__":
     parser.add_argument("--images", type=int, default=200)
     args, more = parser.parse_known_args()
     words = [*write_copies(args.data, args.out, args.images), *more]
+    seconds(args.out / "warm", words, 0)  # so that no conversion of a network is timed
     idle, busy = (seconds(args.out / f"beside_{n}", words, n) for n in (0, os.cpu_count() or 1))
     print_row("Stage", "Idle", "Busy", "Times as long", heading=True)
     for name in idle:

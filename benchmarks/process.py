@@ -54,8 +54,9 @@ def _call(prepare: Callable[[], Callable[[], object]], repeats: int) -> Usage:
         if torch.cuda.is_available():
             torch.cuda.synchronize()
 
-    times = _repeated(finished, 1 + repeats)
-    return Usage(times[1:] or times, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024e-9)
+    finished()  # a first call may convert a network
+    times = _repeated(finished, repeats)
+    return Usage(times, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024e-9)
 
 
 def _repeated(work: Callable[[], object], repeats: int) -> list[float]:

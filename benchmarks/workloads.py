@@ -58,9 +58,7 @@ def cams(data: Path, branches: bool, precision: str | None) -> Work:
     config = _config(name, data, precision)
     model, batch = _model(config.model, training=False), _batch(config.test_dataloader.dataset, 1)
     if precision:
-        work = torch.no_grad()(lambda: model.test_step(batch))
-        work()  # the first call converts the network
-        return work
+        return torch.no_grad()(lambda: model.test_step(batch))
     backbone = _model(peers.stock_resnet(config.model.backbone), training=False)
     image, scales = model.data_preprocessor(batch)["inputs"], config.model.test_cfg.scales
     return torch.no_grad()(lambda: peers.cams(backbone, model.head, image, scales))
@@ -98,9 +96,7 @@ def backbone_pass(data: Path, precision: str) -> Work:
     config = _config("dino/features_voc.py", data, precision)
     model = _model(config.model, training=False)
     image = model.data_preprocessor(_batch(config.test_dataloader.dataset, 1))["inputs"]
-    work = torch.no_grad()(autocast(precision, image.device)(lambda: model.backbone(image)))
-    work()  # the first call converts the network
-    return work
+    return torch.no_grad()(autocast(precision, image.device)(lambda: model.backbone(image)))
 
 
 def _device() -> str:
