@@ -11,6 +11,7 @@ from PIL import Image
 from ipm_wsss.engine.config import read_config
 from ipm_wsss.engine.wiring import wired
 from ipm_wsss.models.feature_extractor import FeatureExtractor
+from ipm_wsss.pipeline.work import Worker
 from ipm_wsss.store.masks import read_mask
 from support import contents, killed_after, masks_of, paint, run_dino, skipped
 
@@ -198,3 +199,21 @@ def test_no_sequence_of_changes_and_kills_loses_anything(project, seed):
             (out / folder / name).unlink(missing_ok=True)
     assert project.classes()[:2] == ["cat", "dog"]
     assert masks_of(out / "masks") == project.fresh_masks(options) | edits
+
+
+def test_the_time_left_counts_only_the_images_still_to_do(shapes, tmp_path, monkeypatch):
+    ahead, do = [], Worker.do
+
+    def noting(worker, job, label, later_work):
+        if job.stage.name == "features":
+            ahead.append(later_work)
+        do(worker, job, label, later_work)
+
+    monkeypatch.setattr(Worker, "do", noting)
+    project = Project(tmp_path, shapes, ["cat", "dog", "cat;dog", ""])
+    assert project.run("--until", "masks") == 0
+    project.add("cat")
+    assert project.run("--until", "masks") == 0
+
+    # The features of one image in five take a fifth as long, and the rest as long as before.
+    assert ahead[1] == pytest.approx(5 * ahead[0]) and ahead[0] > 0

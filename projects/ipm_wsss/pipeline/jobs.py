@@ -19,7 +19,12 @@ class Job:
     intact: set[str]  # files that are there already
     reusable: set[str]  # files that the result to be replaced has for it
     records: list[Record]  # the images that it has to work on
+    total: int  # of all the stage's images
     reason: str
+
+    @property
+    def cost(self) -> float:
+        return self.stage.cost * len(self.records) / self.total if self.records else 0
 
 
 def jobs_left(
@@ -63,7 +68,8 @@ def jobs_left(
             or not shelf.made(name).done
         ):
             reason = _reason(shop.current.made(name), goal)
-            jobs[name] = Job(stage, goal, shelf, intact, reusable, records, reason)
+            total = len(stage.records(collection))
+            jobs[name] = Job(stage, goal, shelf, intact, reusable, records, total, reason)
     return dict(reversed(jobs.items()))
 
 

@@ -54,7 +54,7 @@ def announce(found: Survey, notes: Sequence[str], replaced: Sequence[str], shop:
     say(described())
     say("To make:")
     for name, job in found.jobs.items():
-        count, total = len(job.records), len(job.stage.records(collection))
+        count, total = len(job.records), job.total
         part = f" for {count} of {total} images" if 0 < count < total else ""
         if count or not job.stage.cache:
             say(f"  {name}{part}, because {job.reason}")

@@ -100,8 +100,8 @@ def _make(
         if not (job and job.records):
             say(f"{label}: already done")
         if job:
-            later = sum(s.cost for s in found.stages[position:] if s.name in jobs)
-            worker.do(job, label, later / stage.cost)
+            later = sum(jobs[s.name].cost for s in found.stages[position:] if s.name in jobs)
+            worker.do(job, label, later / (job.cost or 1))
         score = score_stage(stage, folders[name], collection, found.true_masks)
         metrics["stages"][name] = {"seconds": shelves[name].made(name).seconds, **(score or {})}
         summaries[METRICS_FILE] = json_text(metrics)
