@@ -3,9 +3,9 @@
     python benchmarks/pace.py VOC OUT [RECIPE ...] [--segmenter NAME]
         [--images N] [--steps N] [--batch N]
 
-The minutes are for the full VOC2012, and are the recipes' `cost`. ResNet-38 and ResNet-101 start
-from random weights, so that nothing has to be fetched by hand, and nothing learns. The defaults
-suit a GPU. A CPU gains little from a large batch, so `--images 2 --steps 2 --batch 2` will do.
+The minutes are for the full VOC2012, and a recipe's `cost` is a fourteenth of one core's.
+ResNet-38 and ResNet-101 start from random weights, so that nothing has to be fetched by hand, and
+nothing learns. The defaults suit a GPU. On a CPU, `--images 2 --steps 2 --batch 2` will do.
 """
 
 import argparse
@@ -105,9 +105,10 @@ def measure(voc: Path, out: Path, choices: Choices, effort: Effort) -> list[str]
             # An image of a new size is slow, as few are in a long run. Batches come in bursts.
             seconds = mean(times) if stage.action == "train" else median(times)
             seconds /= _batch(stage, effort)
+            memory = f", {_GIGABYTES[stage.name]:.1f} GB" if _GIGABYTES[stage.name] else ""
             lines.append(
                 f"{choices.recipe} {stage.name}: {1000 * seconds:.0f} ms an image, "
-                f"{seconds * _images_in_full(stage) / 60:.1f} min, {_GIGABYTES[stage.name]:.1f} GB"
+                f"{seconds * _images_in_full(stage) / 60:.1f} min{memory}"
             )
     return lines
 

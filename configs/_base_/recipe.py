@@ -28,7 +28,7 @@ shared_refiners = dict(
 )
 
 # After `masks` come the stages of one of these.
-validation = dict(weights_of="segmenter", scored=True, cost=dict(short=1, paper=20))
+validation = dict(weights_of="segmenter", scored=True, cost=dict(short=1, paper=11))
 segmenters = {
     "dino": dict(
         segmenter=dict(
@@ -62,7 +62,7 @@ segmenters = {
     ),
     "deeplabv2-r101": dict(
         segmenter=dict(
-            train="deeplabv2/deeplabv2_r101_{schedule}_voc.py", cost=dict(short=65, paper=5000)
+            train="deeplabv2/deeplabv2_r101_{schedule}_voc.py", cost=dict(short=65, paper=3100)
         ),
         validation=validation,
     ),

@@ -14,9 +14,9 @@ stages = dict(
         note="No --saliency was given, so EPS takes the foreground of the dino recipe's masks.",
         cost=1,
     ),
-    classifier=dict(train="eps/eps_{net}_{schedule}_voc.py", cost=dict(short=22, paper=70000)),
+    classifier=dict(train="eps/eps_{net}_{schedule}_voc.py", cost=dict(short=22, paper=6800)),
     ipm=None,
-    seeds=dict(weights_of="classifier", scored=True, cost=dict(short=9, paper=2500)),
+    seeds=dict(weights_of="classifier", scored=True, cost=dict(short=9, paper=2000)),
     masks=dict(test="eps/masks_{schedule}_voc.py", scored=True, cost=1),
 )
 needs_background = True

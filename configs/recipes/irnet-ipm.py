@@ -8,7 +8,7 @@ stages = dict(
             "model.backbone": "classifier.model.backbone",
             "model.head": "classifier.model.head",
         },
-        cost=dict(short=3, paper=70),
+        cost=dict(short=3, paper=87),
     ),
     seeds=dict(weights_of="ipm"),
 )

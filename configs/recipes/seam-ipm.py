@@ -8,7 +8,7 @@ stages = dict(
             "model.backbone": "classifier.model.backbone",
             "model.head": "classifier.model.head",
         },
-        cost=dict(short=3, paper=1000),
+        cost=dict(short=3, paper=850),
     ),
     seeds=dict(weights_of="ipm"),
 )
