@@ -56,7 +56,7 @@ segmenters = {
     ),
     "deeplabv2-r50": dict(
         segmenter=dict(
-            train="deeplabv2/deeplabv2_r50_{schedule}_voc.py", cost=dict(short=34, paper=3000)
+            train="deeplabv2/deeplabv2_r50_{schedule}_voc.py", cost=dict(short=34, paper=2100)
         ),
         validation=validation,
     ),
