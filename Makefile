@@ -1,6 +1,7 @@
 PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN := $(VENV)/bin
+IN_PARALLEL := -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: install install-cpu oracle demo test test-quick test-upstream lint
 
@@ -27,7 +28,7 @@ demo: install
 	$(BIN)/ipm-wsss demo
 
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest $(IN_PARALLEL)
 
 test-quick: install
 	$(BIN)/python -m pytest -m 'not slow and not network'
@@ -41,7 +42,7 @@ lint: install
 UPSTREAM ?= .venv-upstream
 test-upstream: $(UPSTREAM)/installed
 	PYTHON=$(abspath $(UPSTREAM))/bin/python OMP_NUM_THREADS=1 \
-		$(UPSTREAM)/bin/python -m pytest -n auto --maxprocesses 4 --dist loadfile
+		$(UPSTREAM)/bin/python -m pytest $(IN_PARALLEL)
 
 $(UPSTREAM)/installed: pyproject.toml
 	micromamba create -y -p $(abspath $(UPSTREAM)) -c conda-forge 'mmcv=2.1.0=cpu*' pytorch=2.1 \

@@ -27,12 +27,12 @@ from ipm_wsss.pipeline.stage import Stage
 
 _VOC_TRAINING, _VOC_VAL = 10_582, 1_449
 _LISTS = Path("ImageSets/Segmentation")
-_ENDS: dict[str, list[float]] = {}  # of each stage's steps or images
+_ENDS: dict[str, list[tuple[float, int]]] = {}  # of each stage's batches, with their sizes
 _GIGABYTES: dict[str, float] = {}
 
 
 class Effort(NamedTuple):
-    images: int = 16
+    images: int = 128  # a GPU takes features in batches of 32
     steps: int = 20
     batch: int | None = None  # in place of each training's own
 
@@ -47,13 +47,13 @@ class PaceHook(Hook):
         if torch.cuda.is_available():
             torch.cuda.reset_peak_memory_stats()
 
-    def _after_iter(self, *_: Any, **__: Any) -> None:
+    def _after_iter(self, _: Any, data_batch: dict, **__: Any) -> None:
         if torch.cuda.is_available():
             torch.cuda.synchronize()
             # MMEngine's logger resets the peak, so the highest of all readings counts.
             peak = torch.cuda.max_memory_allocated() / 1e9
             _GIGABYTES[self.stage] = max(peak, _GIGABYTES[self.stage])
-        _ENDS[self.stage].append(time.perf_counter())
+        _ENDS[self.stage].append((time.perf_counter(), len(data_batch["data_samples"])))
 
 
 def few_images(voc: Path, out: Path, count: int) -> Path:
@@ -70,17 +70,12 @@ def _brief(stage: Stage, effort: Effort) -> dict[str, Any]:
     options: dict[str, Any] = {"custom_hooks": [dict(type="PaceHook", stage=stage.name)]}
     if stage.action == "train":
         options |= {"train_cfg.max_iters": effort.steps, "optim_wrapper.optimizer.lr": 0}
-        options["train_dataloader.batch_size"] = _batch(stage, effort)
+        if effort.batch:
+            options["train_dataloader.batch_size"] = effort.batch
         backbone = stage.config.model.backbone
         if backbone.type == "WideResNet38" or backbone.get("depth") == 101:
             options["model.backbone.weights"] = None
     return {f"{stage.name}.{key}": value for key, value in options.items()}
-
-
-def _batch(stage: Stage, effort: Effort) -> int:
-    if stage.action == "test":
-        return 1
-    return effort.batch or stage.config.train_dataloader.batch_size
 
 
 def _images_in_full(stage: Stage) -> int:
@@ -101,10 +96,9 @@ def measure(voc: Path, out: Path, choices: Choices, effort: Effort) -> list[str]
     for stage in stages:
         ends = _ENDS[stage.name]
         later = ends[(len(ends) - 1) // 2 :]  # once the loader's head start is used up
-        if times := [after - before for before, after in pairwise(later)]:
+        if times := [(end - start) / size for (start, _), (end, size) in pairwise(later)]:
             # An image of a new size is slow, as few are in a long run. Batches come in bursts.
             seconds = mean(times) if stage.action == "train" else median(times)
-            seconds /= _batch(stage, effort)
             memory = f", {_GIGABYTES[stage.name]:.1f} GB" if _GIGABYTES[stage.name] else ""
             lines.append(
                 f"{choices.recipe} {stage.name}: {1000 * seconds:.0f} ms an image, "

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import torch
 
 _ENOUGH_SECONDS = 20  # work that has taken this long is not repeated
+_NO_WARMING_SECONDS = 120  # far more than any first call loses
 
 
 class Usage(NamedTuple):
@@ -54,8 +55,9 @@ def _call(prepare: Callable[[], Callable[[], object]], repeats: int) -> Usage:
         if torch.cuda.is_available():
             torch.cuda.synchronize()
 
-    finished()  # a first call may convert a network
-    times = _repeated(finished, repeats)
+    times = _repeated(finished, 1)
+    if times[0] < _NO_WARMING_SECONDS:  # a first call may convert a network
+        times = _repeated(finished, repeats)
     return Usage(times, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024e-9)
 
 

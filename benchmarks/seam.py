@@ -53,6 +53,7 @@ _STRIDE_8, _DROPOUT = _backbone((1, 2, 1, 1), (1, 1, 2, 4)), {"model.head.dropou
 _ADAMW = _rates(dict(type="AdamW", lr=5e-5, weight_decay=0.01), 1e-3)
 ROWS = {
     "as-irnet": {},
+    "deep-levels": {"model.head.reads": (-2, -1)},
     "longer": _epochs(8),
     "stride-8": _epochs(4) | _STRIDE_8,
     "larger-crops": _epochs(4) | _crops(320, (320, 548), 0.4),

@@ -17,6 +17,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "finished_run" in item.fixturenames or any(map(item.path.match, _SLOW_FILES)):
             item.add_marker("slow")
+    # Files with slow tests go first, so that no process is left alone with one at the end.
+    slow = {item.path for item in items if any(map(item.get_closest_marker, ("slow", "network")))}
+    items.sort(key=lambda item: item.path not in slow)
 
 
 @pytest.fixture(autouse=True)

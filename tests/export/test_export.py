@@ -78,9 +78,8 @@ def test_onnx_runtime_agrees_with_torch_at_any_size(fixture, request, shapes, tm
     pytest.importorskip("onnxscript")
     runtime = pytest.importorskip("onnxruntime")
     run = shutil.copytree(request.getfixturevalue(fixture), tmp_path / "run")
-    if fixture != "finished_run":  # each further step of a CRF takes seconds to export
-        with (run / "segmenter/config.py").open("a") as config:
-            config.write("model['test_cfg']['crf']['steps'] = 2\n")
+    with (run / "segmenter/config.py").open("a") as config:
+        config.write("model['test_cfg']['crf']['steps'] = 2\n")  # each takes seconds to export
     assert export(run, "onnx", tmp_path / "model.onnx") == 0
     session = runtime.InferenceSession(tmp_path / "model.onnx")
     segmenter = ipm_wsss.Segmenter(run)

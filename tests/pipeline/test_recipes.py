@@ -11,6 +11,7 @@ from PIL import Image
 
 from ipm_wsss.cli.main import main
 from ipm_wsss.engine.config import parse_options
+from ipm_wsss.paper.tables import Study
 from ipm_wsss.pipeline.choices import Choices
 from ipm_wsss.pipeline.plan import plan, unused_options
 from support import masks_of, skipped, stages, tiny, two_ranks, weights
@@ -18,8 +19,19 @@ from support import masks_of, skipped, stages, tiny, two_ranks, weights
 OWN_SALIENCY = ["features", "prototypes", "objects", "saliency"]
 
 
+def small_crops(choices):
+    """The schedules' own would be mostly canvas around these photos, and take far longer."""
+    return [
+        f"{stage.name}.train_dataloader.dataset.pipeline.{index}.size=96"
+        for stage in plan(choices)
+        if stage.action == "train"
+        for index, step in enumerate(stage.config.train_dataloader.dataset.pipeline)
+        if step["type"] == "RandomCanvasCrop"
+    ]
+
+
 def run(data, out, recipe, *arguments, schedule="short", options=()):
-    small = tiny(recipe, schedule)
+    small = tiny(recipe, schedule) + small_crops(Choices(recipe, schedule))
     spare = unused_options(Choices(recipe, schedule, options=parse_options(small)))
     words = [data, "--out", out, "--recipe", recipe, "--schedule", schedule, "--until", "masks"]
     used = [pair for pair in small if pair.partition("=")[0] not in spare]
@@ -117,14 +129,14 @@ def test_without_a_network_one_message_names_the_settings(data, tmp_path, capsys
 
 @two_ranks
 def test_seams_dropout_and_losses_do_not_depend_on_the_ranks(data, tmp_path):
-    few = ["--refiners", "none"]
-    options = ["classifier.optim_wrapper.optimizer.lr=0.01", "model.test_cfg.scales=[1]"]
-    for ranks in ("1", "2"):
-        out = tmp_path / ranks
-        assert (
-            run(data, out, "seam", *few, "--nproc", ranks, schedule="paper", options=options) == 0
+    small = tiny("seam", "paper") + small_crops(Choices("seam", "paper"))
+    options = parse_options([*small, "classifier.optim_wrapper.optimizer.lr=0.01"])
+    for ranks in (1, 2):
+        study = Study(
+            data, tmp_path / str(ranks), Choices(schedule="paper", options=options), ranks
         )
-    one, two = (weights(tmp_path / ranks, "classifier") for ranks in "12")
+        study.metrics("seam", "classifier")
+    one, two = (weights(tmp_path / ranks / "seam", "classifier") for ranks in "12")
     torch.testing.assert_close(one, two, atol=1e-4, rtol=1e-3)
 
 

@@ -9,6 +9,7 @@ from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from ...ranges import Count, NonNegative, Share
+from ..precision import is_traced
 from .pixel import PixelHead
 
 
@@ -37,9 +38,11 @@ class DeepLabV2Head(PixelHead):
         )
 
     def forward(self, inputs: Sequence[Tensor]) -> Tensor:
+        x = self._transform_inputs(inputs)
+        if is_traced():  # an exporter is slow to follow the shifts below on a grid of any size
+            return torch.stack([branch(x) for branch in self.branches]).sum(dim=0)
         # One wide 1x1 convolution for all taps, then shifts: the same sums as the dilated
         # convolutions, which have too few outputs to keep a CPU's vector units busy.
-        x = self._transform_inputs(inputs)
         kernels = torch.stack([branch.weight for branch in self.branches])
         taps = F.conv2d(x, kernels.permute(0, 3, 4, 1, 2).reshape(-1, x.shape[1], 1, 1)).float()
         logits = torch.stack([branch.bias for branch in self.branches]).sum(dim=0)[:, None, None]
